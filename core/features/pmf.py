@@ -16,7 +16,8 @@ from spoofmap.core.support.jit import kernel
 
 BINS = 65_536
 _REACH = TAPS // 2
-_BLOCK_SIZES = tuple(1024 * k for k in (4, 5, 6, 7, 8, 9, 10, 12, 14, 15, 16))
+# Sizes that transform quickly, so close together that little padding is transformed with a clip.
+_BLOCK_SIZES = [size for size in range(4096, 24_577, 64) if scipy.fft.next_fast_len(size, real=True) == size]
 # SciPy transforms four rows at once, and any that are left over three times as slowly.
 _BATCH = 4
 
@@ -53,12 +54,12 @@ def block_spectra(samples: Samples) -> Spectra:
     step = next(size - 2 * _REACH for size in _BLOCK_SIZES if count * (size - 2 * _REACH) >= len(samples))
     padded = np.zeros(count * step + 2 * _REACH, np.float32)
     padded[_REACH : _REACH + len(samples)] = samples
-    return np.asarray(scipy.fft.fft(sliding_window_view(padded, step + 2 * _REACH)[::step]))
+    return np.asarray(scipy.fft.rfft(sliding_window_view(padded, step + 2 * _REACH)[::step]))
 
 
 def count_amplitudes(spectra: Spectra, length: int, bank: str, size: int, channels: range | None = None) -> Histograms:
     """Filter a clip of `length` samples, given as `block_spectra`, and count the amplitudes of `channels` (from 0)."""
-    block, channels = spectra.shape[1], channels or range(size)
+    block, channels = 2 * (spectra.shape[1] - 1), channels or range(size)
     pairs = _paired_responses(bank, size, block)[channels.start // 2 : (channels.stop + 1) // 2]
     tally = np.zeros((2, BINS), np.int32)
     filtered = np.empty((_BATCH, block), np.complex64)
@@ -68,21 +69,38 @@ def count_amplitudes(spectra: Spectra, length: int, bank: str, size: int, channe
     for pair, response in enumerate(pairs):
         extent = np.array([BINS, 0], np.int32)
         for first in range(0, len(spectra), _BATCH):
-            product = np.multiply(spectra[first : first + _BATCH], response, out=filtered)
-            outputs = scipy.fft.ifft(product, norm="forward", overwrite_x=True)
+            _multiply(spectra[first : first + _BATCH].view(np.float32), response, filtered.view(np.float32))
+            outputs = scipy.fft.ifft(filtered, norm="forward", overwrite_x=True)
             _tally(outputs.view(np.float32), length - first * (block - 2 * _REACH), tally, extent)
         _collect(tally, extent, starts[2 * pair :], bins, counts)
     starts = starts[channels.start % 2 :][: len(channels) + 1]
     return Histograms(starts, bins[: starts[-1]], counts[: starts[-1]])
 
 
-@lru_cache(maxsize=64)
-def _paired_responses(bank: str, size: int, block: int) -> Spectra:
-    """Two real filters as one complex one, which halves the inverse FFTs; scaled to give outputs in bins."""
+@lru_cache(maxsize=2 * len(_BLOCK_SIZES))
+def _paired_responses(bank: str, size: int, block: int) -> Samples:
+    """(pairs, 2, frequencies): the filters' gains, scaled to give outputs in bins."""
     taps = np.zeros((size + size % 2, block))
     taps[:size, :TAPS] = FILTER_BANKS[bank].taps(size)
-    gains = np.fft.fft(np.roll(taps, -_REACH, axis=1)).real * (BINS / 2 / block)
-    return np.asarray(gains[::2] + 1j * gains[1::2], dtype=np.complex64)
+    gains = scipy.fft.rfft(np.roll(taps, -_REACH, axis=1)).real * (BINS / 2 / block)
+    return np.asarray(gains, dtype=np.float32).reshape(len(taps) // 2, 2, -1)
+
+
+@kernel
+def _multiply(spectra: Samples, gains: Samples, products: Samples) -> None:
+    """Two real filters act as one complex one, which halves the inverse FFTs. Rows hold real and imaginary parts."""
+    first, second, half = gains[0], gains[1], gains.shape[1] - 1
+    for block in range(len(spectra)):
+        spectrum, positive, negative = spectra[block], products[block], products[block, 2 * half :]
+        for k in range(half):
+            real, imaginary = spectrum[2 * k], spectrum[2 * k + 1]
+            positive[2 * k] = real * first[k] - imaginary * second[k]
+            positive[2 * k + 1] = real * second[k] + imaginary * first[k]
+        for k in range(half):
+            mirror = np.uint64(half - k)
+            real, imaginary = spectrum[np.uint64(2) * mirror], spectrum[np.uint64(2) * mirror + np.uint64(1)]
+            negative[2 * k] = real * first[mirror] + imaginary * second[mirror]
+            negative[2 * k + 1] = real * second[mirror] - imaginary * first[mirror]
 
 
 @kernel
