@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from numbers import Integral
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import joblib
 from threadpoolctl import ThreadpoolController
@@ -17,8 +17,13 @@ from spoofmap.core.errors import SpoofmapError, require_type
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
 Progress = Callable[[str, int, int], None]
 """Called with what is being done, how many steps are finished, and how many there are."""
+
+# Our hot loops release the GIL, but the NumPy calls between them queue for it. Processes are a quarter faster on two
+# cores, and more on many, once they have spent a second or two on their imports.
+_SECONDS_WORTH_PROCESSES = 15
 
 _lock, _limit, _holders = threading.Lock(), ExitStack(), 0
 _controller = cache(ThreadpoolController)
@@ -38,22 +43,37 @@ class Work:
     """The address of a Dask scheduler whose workers see the audio under the same paths."""
     progress: Progress = silent
     processes: bool = False
-    """For code that holds the GIL. Our own hot loops release it, so threads use every core and start at once."""
+    """Whether long work may start processes. They are shared, and stopping one caller's work would stop another's."""
 
     def __post_init__(self) -> None:
         require_type(self.jobs, Integral | None, "jobs", "a whole number of cores")
 
     def each(
-        self, stage: str, function: Callable[[Item], Result], items: Sequence[Item], *, largest: int = 1
+        self,
+        stage: str,
+        function: Callable[[Item], Result],
+        items: Sequence[Item],
+        *,
+        largest: int = 1,
+        seconds_each: float = 0,
     ) -> list[Result]:
         """`function` of every item. It may run on another machine, so it must return all that it makes."""
-        batches = self.batches(stage, partial(_map, function), items, largest=largest)
+        batches = self.batches(stage, partial(_map, function), items, largest=largest, seconds_each=seconds_each)
         return [result for _, results in batches for result in results]
 
     def batches(
-        self, stage: str, function: Callable[[Sequence[Item]], Result], items: Sequence[Item], *, largest: int = 256
+        self,
+        stage: str,
+        function: Callable[[Sequence[Item]], Result],
+        items: Sequence[Item],
+        *,
+        largest: int = 256,
+        seconds_each: float = 0,
     ) -> Iterator[tuple[int, Result]]:
-        """Call `function` on runs of `items`; yield, in order, how many items are finished and the run's result."""
+        """Call `function` on runs of `items`; yield, in order, how many items are finished and the run's result.
+
+        `seconds_each` is a rough guess, to be given only if the function is small enough to send to other processes.
+        """
         if not items:
             return
         size = min(max(len(items) // 40, 4), largest)
@@ -62,14 +82,20 @@ class Work:
         with one_blas_thread(), ExitStack() as stack:
             if self.scheduler:
                 stack.enter_context(_cluster(self.scheduler))
-            backend = "dask" if self.scheduler else "loky" if self.processes else "threading"
+            apart = self.processes and seconds_each * len(items) > _SECONDS_WORTH_PROCESSES
+            backend = "dask" if self.scheduler else "loky" if apart else "threading"
             with joblib.parallel_config(backend, inner_max_num_threads=1 if backend == "loky" else None):
-                pool = joblib.Parallel(self.jobs or -1, return_as="generator", batch_size=1)
+                pool = joblib.Parallel(self.jobs or -1, return_as="generator", batch_size=1, max_nbytes=None)
             results = pool(joblib.delayed(function)(items[start : start + size]) for start in starts)
             for start, result in zip(starts, results, strict=True):
                 done = min(start + size, len(items))
                 yield done, result
                 self.progress(stage, done, len(items))
+
+    def both(self, first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
+        """Two unlike jobs side by side, in threads of this process."""
+        one, other = Work(self.jobs).each("", lambda job: job(), [first, second])
+        return cast(Result, one), cast(Other, other)
 
     def stream(
         self, stage: str, function: Callable[[Item], Result], items: Iterable[Item], expected: int

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,9 +7,12 @@ import soundfile
 
 from spoofmap.core import audio
 from spoofmap.core.audio.shortcuts import SHORTCUTS, measure
+from spoofmap.core.corpus import open_corpus
+from spoofmap.core.detection import Study, preset, train
 from spoofmap.core.forge import ATTACKS
 from spoofmap.core.metrics.eer import eer
 from spoofmap.core.support.demo import DEMO_CORPUS
+from spoofmap.core.work import Work
 
 STUDIO = DEMO_CORPUS.parent / "studio"
 
@@ -88,3 +93,12 @@ def test_the_studio_has_one_voice_a_gender_split_by_recording(clips):
     counts = studio.groupby(["split", "attack", "gender"]).size().unstack()
     assert (counts.loc[["train", "eval"]] >= 20).all(axis=None)
     assert (counts.loc["dev"] >= 8).all(axis=None)
+
+
+@pytest.mark.parametrize("name", ["robust", "lfcc-gmm"])
+def test_the_detector_that_training_hands_over_is_the_one_that_it_would_fit(name):
+    study = Study(open_corpus("demo:studio"), preset(name))
+    features = study.extract(Work())
+    fitted, shipped = (each.evaluate(features) for each in (study, replace(study, detector=train(study.corpus, name))))
+    assert shipped.scores == pytest.approx(fitted.scores, abs=0.01)
+    assert shipped.thresholds == pytest.approx(fitted.thresholds, abs=0.01)

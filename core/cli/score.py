@@ -7,7 +7,7 @@ import typer
 
 from spoofmap.core.cli import options
 from spoofmap.core.cli.options import Jobs, Json
-from spoofmap.core.cli.output import print_json, progress_bars, warn
+from spoofmap.core.cli.output import print_json, warn
 from spoofmap.core.errors import AudioError, SpoofmapError
 
 if TYPE_CHECKING:
@@ -30,26 +30,25 @@ def score(
 ) -> None:
     """Say whether each recording is bonafide, spoof or unfamiliar, and where. A higher score means bona fide."""
     from spoofmap.core.cli.guard import SPANS, VERDICTS, check_output
-    from spoofmap.core.cli.setup import open_detector
+    from spoofmap.core.cli.setup import open_detector, working
     from spoofmap.core.detection import Wishes, bring, demo_detector, train, using
     from spoofmap.core.detection.batch import judge_files
     from spoofmap.core.detection.verdict_files import to_rttm, verdict_table
     from spoofmap.core.support import VOICES, write_text
     from spoofmap.core.support.delimited import to_csv
-    from spoofmap.core.work import Work
 
     if csv and rttm and csv.resolve() == rttm.resolve():
         raise SpoofmapError(f"--csv and --rttm both name {csv}. Give each its own file.")
     check_output(csv, None, model, *paths, kind=VERDICTS)
     check_output(rttm, None, model, *paths, kind=SPANS)
     brought = bring(Wishes(None, None, higher_is_spoof, encoder, plugin))
-    with progress_bars() as progress:
+    with working(jobs) as work:
         if brought.parts and not model:
             warn(f"Without --model, what needs fitting, such as the threshold, is fitted on {VOICES}.")
-            detector = train(VOICES, using(brought), Work(jobs, progress=progress))
+            detector = train(VOICES, using(brought), work)
         else:
             detector = open_detector(model, brought) if model else demo_detector()
-        outcomes = judge_files(detector, paths, gender=gender, work=Work(jobs, progress=progress))
+        outcomes = judge_files(detector, paths, gender=gender, work=work)
     for path, outcome in outcomes:
         if isinstance(outcome, AudioError):
             warn(f"Error: {outcome}")

@@ -48,7 +48,7 @@ def open_detector(model: Path, brought: Brought) -> Detector:
 @contextmanager
 def working(jobs: int | None, scheduler: str | None = None) -> Iterator[Work]:
     with progress_bars() as progress:
-        yield Work(jobs, scheduler, progress)
+        yield Work(jobs, scheduler, progress, processes=True)
 
 
 def warn_left_out(corpus: Corpus, left_out: dict[int, str]) -> None:

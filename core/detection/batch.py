@@ -11,6 +11,7 @@ from spoofmap.core.corpus import UNKNOWN
 from spoofmap.core.detection.detector import Detector
 from spoofmap.core.detection.judgement import Judgement, Timeline
 from spoofmap.core.errors import AudioError
+from spoofmap.core.features.extraction import seconds_apart
 from spoofmap.core.work import Work
 
 Outcome = Judgement | AudioError
@@ -32,14 +33,15 @@ def judge_in_batches(
     """By position. Short files share the cores, and a long one takes them all in its turn."""
 
     def judge(own: Work, positions: Sequence[int]) -> dict[int, Outcome]:
-        return {position: _judge(detector, files[position], gender, own) for position in positions}
+        return {position: outcome_of(detector, files[position], gender, own) for position in positions}
 
     if len(files) == 1:
         yield judge(work, [0])
         return
     long = [position for position, file in enumerate(files) if _is_large(file)]
     short = sorted(set(range(len(files))).difference(long))
-    for _, batch in work.batches("Scoring", partial(judge, Work(1)), short, largest=64):
+    seconds = seconds_apart(detector.readers)
+    for _, batch in work.batches("Scoring", partial(judge, Work(1)), short, largest=64, seconds_each=seconds):
         yield batch
     for done, position in enumerate(long):
         work.progress("Scoring long recordings", done, len(long))
@@ -53,11 +55,11 @@ def _is_large(file: Path) -> bool:
         return False  # Judging it gives the cause.
 
 
-def _judge(detector: Detector, file: Path, gender: str, work: Work) -> Outcome:
-    if file.is_dir():
-        return AudioError(str(file), "holds no audio files.")
+def outcome_of(detector: Detector, source: audio.Source | audio.Array, gender: str, work: Work) -> Outcome:
+    if isinstance(source, Path) and source.is_dir():
+        return AudioError(str(source), "holds no audio files.")
     try:
-        judgement = detector.judge(file, gender, work=work)
+        judgement = detector.judge(source, gender, work=work)
     except AudioError as error:
         return error
     # Thousands of timelines would fill the memory.

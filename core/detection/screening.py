@@ -12,7 +12,7 @@ from spoofmap.core.detection.detector import Detector
 from spoofmap.core.detection.judgement import Judgement
 from spoofmap.core.detection.verdict_files import verdict_table
 from spoofmap.core.errors import AudioError, SpoofmapError
-from spoofmap.core.support import Floats, cache, plain
+from spoofmap.core.support import Floats, cache
 from spoofmap.core.work import Work
 
 
@@ -27,8 +27,8 @@ class Screening:
 
     @classmethod
     def of(cls, corpus: Corpus, detector: Detector, gender: str, work: Work) -> "Screening":
-        description, arrays = plain.flatten(detector)
-        key, stamps = cache.digest("screening", gender, description, *arrays), cache.stamps(corpus.clips.file).tolist()
+        key = cache.digest("screening", gender, cache.digest_of_saved(detector))
+        stamps = cache.stamps(corpus.clips.file).tolist()
         stored = {stamp: judgement for chunk in cache.chunks(key) for stamp, judgement in chunk.items()}
         outcomes: dict[int, Outcome] = {row: stored[stamp] for row, stamp in enumerate(stamps) if stamp in stored}
         lacking = [row for row in range(len(stamps)) if row not in outcomes]

@@ -150,8 +150,13 @@ class Settings:
         parts = *(selection.outside for selection in self.selections), self.system
         return [part for part in parts if isinstance(part, Outside)]
 
+    @property
+    def takes_audio(self) -> bool:
+        """False if anything is only looked up in a table."""
+        return all(part.needs_audio for part in self.outside)
+
     def require_audio(self) -> None:
-        if not all(part.needs_audio for part in self.outside):
+        if not self.takes_audio:
             raise SpoofmapError(
                 "Embeddings and score files cover only their corpus's clips, so these settings cannot take new audio. "
                 "Choose another bank and classifier, or give the model itself as an encoder or a plugin."
@@ -177,6 +182,11 @@ class Settings:
     def keys(self) -> tuple[Key, ...]:
         """All that is extracted. Listeners come first, since training one may leave its bank in the cache."""
         return (*self.scorer.listeners, *map(self.spec, self.selections))
+
+    @cached_property
+    def channels(self) -> dict[Key, tuple[int, ...]]:
+        """Those that are chosen of each bank, from 1."""
+        return {self.spec(selection): selection.channels for selection in self.selections}
 
     @property
     def feature_columns(self) -> dict[Key, list[int]]:

@@ -71,7 +71,6 @@ class Study:
         """What the settings need; or, given `keys`, those whole banks, so that any choice among them is at hand."""
         self.require_labels()
         settings, corpus = self.settings, self.corpus
-        needed: dict[Key, tuple[int, ...]] = {settings.spec(one): one.channels for one in settings.selections}
         ready = (
             self.detector.readers
             if self.detector
@@ -84,7 +83,7 @@ class Study:
             return settings.scorer.listeners[key](corpus, work, settings.seed)
 
         readers = {key: ready.get(key) or fit(key) for key in keys or settings.keys}
-        return extract(corpus, readers, work, None if keys else needed)
+        return extract(corpus, readers, work, None if keys else settings.channels)
 
     def analyse(self, features: Features) -> AppliedModel:
         """One map, for the study's gender."""
@@ -181,6 +180,9 @@ def train(corpus: Corpus | Path | str, settings: Settings | str | None = None, w
     """Fit on the train split, and set the calibration and threshold on dev. The eval split is never read."""
     corpus = _opened(corpus)
     study = Study(corpus, _settings(settings))
+    for shipped in _shipped(corpus, study.settings.keys):
+        if shipped.settings == study.settings:
+            return shipped
     fitting = replace(corpus, clips=corpus.clips[corpus.clips.split != "eval"].reset_index(drop=True))
     features = replace(study, corpus=fitting).extract(work or Work())
     genders = dict.fromkeys(model_gender(features, study.settings, gender) for gender in (POOLED, *GENDERS))
@@ -194,14 +196,12 @@ def contents(corpus: Corpus) -> str:
     return cache.content_digest(clips.path.tolist(), clips.attack.tolist(), clips.split.tolist(), sizes)
 
 
-def _shipped_readers(corpus: Corpus, keys: Sequence[Key]) -> dict[Key, ClipReader]:
-    """The demos' come ready trained, so that the first map of every preset takes seconds."""
+def _shipped(corpus: Corpus, keys: Sequence[Key]) -> list[Detector]:
+    """The demos come ready trained, so that the first map of every preset takes seconds."""
     files = TRAINED[corpus.name] if corpus.is_demo else {}
-    shipped = [demo_detector(file) for name, file in files.items() if set(keys) & set(preset(name).keys)]
-    return {
-        key: each.readers[key]
-        for each in shipped
-        if each.stands_for == contents(corpus)
-        for key in each.readers
-        if key in keys
-    }
+    found = [demo_detector(file) for name, file in files.items() if set(keys) & set(preset(name).keys)]
+    return [detector for detector in found if detector.stands_for == contents(corpus)]
+
+
+def _shipped_readers(corpus: Corpus, keys: Sequence[Key]) -> dict[Key, ClipReader]:
+    return {key: each.readers[key] for each in _shipped(corpus, keys) for key in each.readers if key in keys}

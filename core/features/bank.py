@@ -66,6 +66,8 @@ class ClipReader(ABC):
     """False for one that can only `look_up` a corpus's clips, and so cannot take a new recording."""
     stops_early: ClassVar[bool] = False
     """True where channels cost so much that only those which are needed should ever be read."""
+    portable: ClassVar[bool] = False
+    """True for one that is small enough to send to other processes with every batch of clips."""
 
     @property
     @abstractmethod
@@ -74,6 +76,10 @@ class ClipReader(ABC):
     @abstractmethod
     def read(self, clips: Sequence[Clip], channels: range) -> Floats:
         """(clips, planes, columns) for channels that `span` gave. No clip's row depends on the others."""
+
+    def read_up_to(self, clips: Sequence[Clip], chosen: Sequence[int] | None) -> Floats:
+        """From the first channel to the last of those chosen, which count from 1, so that columns keep their places."""
+        return self.read(clips, self.span(range(max(chosen or [1]))))
 
     def look_up(self, ids: Sequence[str]) -> Floats:
         """(clips, planes, columns) of one that needs no audio; NaN for a clip that it lacks."""
@@ -85,8 +91,7 @@ class ClipReader(ABC):
 
     def fingerprint(self) -> str:
         """Changes whenever the rows would."""
-        description, arrays = plain.flatten(self)
-        return cache.digest(description, *arrays)
+        return cache.digest_of_saved(self)
 
 
 class Bank(ABC):

@@ -150,6 +150,6 @@ def _ripples(excitation: Excitation) -> list[Floats]:
     """
     spectrum = np.log(excitation.power + 1e-7 * excitation.power.mean() + 1e-20) @ _RIPPLES
     envelope = np.log(excitation.whitening + 1e-9) @ _RIPPLES
-    padded = np.pad(spectrum, ((1, 1), (0, 0)), mode="edge")
+    padded = np.vstack([spectrum[:1], spectrum, spectrum[-1:]])
     parts = spectrum - spectrum.mean(axis=0), envelope - envelope.mean(axis=0), (padded[2:] - padded[:-2]) / 2
     return [np.log(np.add.reduceat(np.square(part), _QUEFRENCIES[:-1], axis=1) + 1e-6) for part in parts]

@@ -17,7 +17,8 @@ from spoofmap.core.features.cues import cues_of
 from spoofmap.core.features.distortions import DISTORTIONS
 from spoofmap.core.features.quality import narrowed
 from spoofmap.core.features.sampling import read_each, require_both_classes, sample_split, training_key
-from spoofmap.core.support import Floats, Samples, cache
+from spoofmap.core.support import Floats, Ints, Samples, cache
+from spoofmap.core.support.jit import kernel
 from spoofmap.core.work import Work
 
 Examples = dict[str, list[Floats]]
@@ -37,6 +38,7 @@ _SHARES = {"train": 1, "dev": 0.3}
 _LONGEST_SECONDS = 6
 _MOST_COPIES = 6
 _VARIED_DISTORTIONS = 0.4
+_EVERY_HALF = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 _Named = list[tuple[str, Floats]]
 
@@ -80,7 +82,8 @@ def make_examples(corpus: Corpus, split: str, work: Work, seed: int = 0) -> Band
             pass  # A codec can reduce a click or a hum to silence; the copies made so far still serve.
         return [(name, _cues(Clip(copy))) for name, copy in made], calls
 
-    read, results = read_each(clips, examples, f"Making examples from {split}", work, resume=_key(corpus, split, seed))
+    stage, key = f"Making examples from {split}", _key(corpus, split, seed)
+    read, results = read_each(clips, examples, stage, work, resume=key, seconds_each=0.1)
     if split == "train":
         require_both_classes(corpus, read.label)
     return Bandwidths(_by_class(wide for wide, _ in results), _by_class(calls for _, calls in results))
@@ -98,6 +101,19 @@ def _key(corpus: Corpus, split: str, seed: int) -> str:
 
 def _cues(clip: Clip) -> Floats:
     return cues_of(clip).astype(np.float16)
+
+
+def unpacked(cues: Floats) -> Samples:
+    """An example's cues in single precision. NumPy's own conversion would take a quarter of the training's time."""
+    return _taken(cues.view(np.uint16).ravel(), _EVERY_HALF).reshape(cues.shape)
+
+
+@kernel
+def _taken(positions: Ints, table: Samples) -> Samples:
+    found = np.empty(len(positions), np.float32)
+    for at in range(len(positions)):
+        found[at] = table[positions[at]]
+    return found
 
 
 def _by_class(made: Iterable[_Named]) -> Examples:

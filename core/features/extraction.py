@@ -94,6 +94,11 @@ def extract(
     return Features(corpus, readers, values, left_out)
 
 
+def seconds_apart(readers: Mapping[Key, ClipReader]) -> float:
+    """`Work`'s `seconds_each` for a clip through these readers."""
+    return 0.01 if all(reader.portable for reader in readers.values()) else 0
+
+
 def _hear(
     corpus: Corpus, readers: dict[Key, ClipReader], work: Work, needed: Mapping[Key, Sequence[int]]
 ) -> tuple[dict[Key, Floats], dict[int, str]]:
@@ -110,7 +115,7 @@ def _hear(
     ]
     left_out: dict[int, str] = {}
     batch = partial(_extract_batch, {key: (readers[key], store.channels) for key, store in stores.items()})
-    for _, (found, failed) in work.batches("Extracting features", batch, orders):
+    for _, (found, failed) in work.batches("Extracting features", batch, orders, seconds_each=seconds_apart(readers)):
         left_out |= failed
         for key, rows in found.items():
             stores[key].add(np.array(list(rows)), np.array(list(rows.values()), dtype=np.float32))

@@ -56,6 +56,7 @@ class Quality(NamedTuple):
 @dataclass(frozen=True)
 class QualityMeter(ClipReader):
     shape = Shape(1, len(Quality._fields))
+    portable = True
 
     def read(self, clips: Sequence[Clip], channels: range) -> Floats:
         return np.array([[clip.once(quality_of)] for clip in clips])

@@ -57,7 +57,13 @@ def training_key(name: str, *tables: pd.DataFrame) -> str:
 
 
 def read_each(
-    clips: pd.DataFrame, function: Callable[[Samples, int], T], stage: str, work: Work, *, resume: str | None = None
+    clips: pd.DataFrame,
+    function: Callable[[Samples, int], T],
+    stage: str,
+    work: Work,
+    *,
+    resume: str | None = None,
+    seconds_each: float = 0,
 ) -> tuple[pd.DataFrame, list[T]]:
     """The clips that can be read, and `function` of each one's samples and position.
 
@@ -65,7 +71,7 @@ def read_each(
     """
     known: dict[int, list[T]] = dict(pair for chunk in cache.chunks(resume) for pair in chunk) if resume else {}
     lacking = [numbered for numbered in enumerate(clips.file) if not known.get(numbered[0])]
-    for _, batch in work.batches(stage, partial(_read_batch, function), lacking, largest=32):
+    for _, batch in work.batches(stage, partial(_read_batch, function), lacking, largest=32, seconds_each=seconds_each):
         known.update(batch)
         if resume:
             cache.add_chunk(resume, batch)

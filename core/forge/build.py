@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -134,9 +135,10 @@ def forge(
         _prepare(attack, [source for source in sources if attack in source.attacks])
     destination.begin(out, plan)
     work = Work(jobs, progress=progress, processes=True)
-    outcomes = work.each("Forging", partial(_forge_source, out=out, seed=seed), sources)
+    # WORLD and the synthesisers hold the GIL, so even a few clips go to processes.
+    outcomes = work.each("Forging", partial(_forge_source, out=out, seed=seed), sources, seconds_each=math.inf)
     batches = list(_batches([each for outcome in outcomes for each in outcome.waiting]))
-    outcomes += work.each("Speaking", partial(_forge_batch, out=out, seed=seed), batches)
+    outcomes += work.each("Speaking", partial(_forge_batch, out=out, seed=seed), batches, seconds_each=math.inf)
 
     problems = tuple(problem for outcome in outcomes for problem in outcome.problems)
     clips = _manifest(sources, out)

@@ -12,6 +12,7 @@ from spoofmap.core.corpus import BONAFIDE, GENDERS, SPLITS, SPOOF, UNKNOWN, Corp
 from spoofmap.core.detection import Detector
 from spoofmap.core.detection.judgement import UNFAMILIAR
 from spoofmap.core.errors import AudioError, SpoofmapError
+from spoofmap.core.features.extraction import seconds_apart
 from spoofmap.core.features.sampling import read_each, sample_classes, training_key
 from spoofmap.core.insight.shortcuts import MIN_CLIPS, find_shortcuts, is_large_enough
 from spoofmap.core.metrics.intervals import eer_interval
@@ -130,6 +131,11 @@ def audit_detector(
     if clips.label.nunique() < 2:
         raise SpoofmapError(f"{corpus.name} lacks real or spoofed {gender} clips in {split}. Choose another gender.")
     clips = clips.iloc[sample_classes(clips, each=CLIPS_PER_CLASS)]
+    key = training_key(f"altered copies {gender} {cache.digest_of_saved(detector)}", clips)
+    return cache.remember(key, lambda: _under_conditions(clips, detector, gender, work or Work()))
+
+
+def _under_conditions(clips: pd.DataFrame, detector: Detector, gender: str | None, work: Work) -> pd.DataFrame:
     genders = clips.gender.tolist()
 
     def judge(samples: Samples, position: int) -> list[tuple[float, str]]:
@@ -142,7 +148,8 @@ def audit_detector(
                 outcomes.append((np.nan, UNFAMILIAR))
         return outcomes
 
-    read, results = read_each(clips, judge, "Scoring altered copies", work or Work())
+    seconds = len(CONDITIONS) * seconds_apart(detector.readers)
+    read, results = read_each(clips, judge, "Scoring altered copies", work, seconds_each=seconds)
     real, rows = (read.label == BONAFIDE).to_numpy(), []
     for name, outcomes in zip(CONDITIONS, zip(*results, strict=True), strict=False):
         scores, verdicts = map(np.array, zip(*outcomes, strict=True))

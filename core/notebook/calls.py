@@ -7,18 +7,19 @@ import time
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from spoofmap.core import audio, detection
+from spoofmap.core import detection
 from spoofmap.core.corpus import GENDERS, POOLED, UNKNOWN, Corpus
-from spoofmap.core.detection import Brought, Detector, Judgement, Settings, Wishes, bring, to_score, using
-from spoofmap.core.detection.batch import judge_files
+from spoofmap.core.detection import Brought, Detector, Settings, Wishes, bring, to_score, using
+from spoofmap.core.detection.batch import judge_files, outcome_of
 from spoofmap.core.detection.verdict_files import verdict_table
-from spoofmap.core.errors import AudioError, SpoofmapError, require_choice, require_type
+from spoofmap.core.errors import SpoofmapError, require_choice, require_type
 from spoofmap.core.features.outside.plugin import Function
 from spoofmap.core.metrics import summary_by
 from spoofmap.core.notebook.inputs import as_a_corpus, as_recording, is_pair, recordings_in
@@ -190,12 +191,7 @@ def score(
     if all(isinstance(source, str | Path) for source in sources):
         return verdict_table(judge_files(judge, map(Path, sources), gender=gender, work=_work(jobs)))  # type: ignore[arg-type]
 
-    def judged(source: audio.Source | audio.Array) -> Judgement | AudioError:
-        try:
-            return judge.judge(source, gender, work=Work(jobs if len(sources) == 1 else 1))
-        except AudioError as error:
-            return error
-
+    judged = partial(outcome_of, judge, gender=gender, work=Work(jobs if len(sources) == 1 else 1))
     names = [str(source) if isinstance(source, str | Path) else "" for source in sources]
     return verdict_table(zip(names, _work(jobs).each("Scoring", judged, sources), strict=True))
 
@@ -287,4 +283,4 @@ def _work(jobs: int | None) -> Work:
             print(f"{stage}: {done:,} of {total:,}".ljust(60), end="\r", file=sys.stderr, flush=True)
             next_line = time.monotonic() + 1
 
-    return Work(jobs, progress=report)
+    return Work(jobs, progress=report, processes=True)

@@ -75,11 +75,11 @@ class BankTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self)
-        deepest = {self.settings_.spec(each): range(each.channels[-1]) for each in self.settings_.selections}
+        chosen = self.settings_.channels
 
         def rows(recordings: Sequence[audio.Source | audio.Array]) -> Floats:
             clips = [Clip(audio.load_clip(each)) for each in recordings]
-            values = {spec: reader.read(clips, reader.span(deepest[spec])) for spec, reader in self.readers_.items()}
+            values = {spec: reader.read_up_to(clips, chosen[spec]) for spec, reader in self.readers_.items()}
             return select(dict(values.items()), self.settings_.feature_columns, POOLED, np.arange(len(clips)))
 
         batches = Work().batches("", rows, self._recordings(X), largest=8)

@@ -18,6 +18,7 @@ import platformdirs
 from numpy.typing import NDArray
 
 from spoofmap.core.errors import SpoofmapError
+from spoofmap.core.support import plain
 from spoofmap.core.support.files import SCRATCH_SUFFIX, write_atomically
 
 # joblib cannot see that a called function has changed: raise this whenever cached values would differ.
@@ -47,6 +48,12 @@ def content_digest(*parts: object) -> str:
         hashed.update(part.tobytes() if isinstance(part, np.ndarray) else repr(part).encode())
         hashed.update(b"\0")
     return hashed.hexdigest()
+
+
+def digest_of_saved(value: object) -> str:
+    """A `digest` of all that a detector file would hold of it."""
+    description, arrays = plain.flatten(value)
+    return digest(description, *arrays)
 
 
 def stamps(files: Iterable[str]) -> Stamps:

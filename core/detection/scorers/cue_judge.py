@@ -86,6 +86,7 @@ class CueJudge(ClipReader):
     """Its like for telephone speech."""
 
     shape = Shape(1, len(Opinion._fields))
+    portable = True
 
     def chosen_for(self, clip: Clip) -> "tuple[CueJudge, Clip]":
         """The judge of the clip's bandwidth, and the clip as that one hears it."""

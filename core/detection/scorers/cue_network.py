@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spoofmap.core.features.examples import unpacked
 from spoofmap.core.learn.normalisation import Standardiser, fit_mean_variance
 from spoofmap.core.support import Floats, Ints, Samples, saved
 from spoofmap.core.work import Progress
@@ -47,7 +48,7 @@ def fit_network(classes: Sequence[Sequence[Floats]], progress: Progress, seed: i
             for cues in examples[part::_STEPS_PER_EPOCH] or examples
         ]
         frames, labels = zip(*chosen, strict=True)
-        return np.concatenate(frames, dtype=np.float32), np.repeat(labels, list(map(len, frames)))
+        return unpacked(np.concatenate(frames)), np.repeat(labels, list(map(len, frames)))
 
     scaler = fit_mean_variance(draw(0)[0])
     shuffling = np.random.RandomState(seed % 2**32)
@@ -66,5 +67,6 @@ def fit_network(classes: Sequence[Sequence[Floats]], progress: Progress, seed: i
 
 
 def _scaled(scaler: Standardiser, cues: Floats) -> Samples:
-    scaled = (cues - scaler.shift.astype(np.float32)) / scaler.scale.astype(np.float32)
+    scaled = cues - scaler.shift.astype(np.float32)
+    scaled /= scaler.scale.astype(np.float32)
     return np.asarray(np.clip(scaled, -_CUE_LIMIT, _CUE_LIMIT, out=scaled))

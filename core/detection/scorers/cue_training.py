@@ -6,13 +6,13 @@ import numpy as np
 
 from spoofmap.core.corpus import BONAFIDE, Corpus
 from spoofmap.core.detection.scorers.cue_judge import CueJudge, Rules, mixture_ratio
-from spoofmap.core.detection.scorers.cue_network import fit_network
+from spoofmap.core.detection.scorers.cue_network import FrameNetwork, fit_network
 from spoofmap.core.features.banks.cue_discriminants import Discriminants, fit_discriminants, learn_discriminants
-from spoofmap.core.features.examples import Examples, example_clips, forget_examples, make_examples
+from spoofmap.core.features.examples import Examples, example_clips, forget_examples, make_examples, unpacked
 from spoofmap.core.features.sampling import training_key
 from spoofmap.core.learn.classifiers import Gaussian, Linear, fit_calibration, fit_gaussian
 from spoofmap.core.support import Floats, cache
-from spoofmap.core.work import Progress, Work, one_blas_thread
+from spoofmap.core.work import Work, one_blas_thread, silent
 
 # New voices and rooms are atypical too, and the one-class rule's objections to them would drown the subtler suspects.
 _ONE_CLASS_HANDICAP = 2.0
@@ -21,9 +21,18 @@ _ONE_CLASS_HANDICAP = 2.0
 def fit_cue_judge(corpus: Corpus, work: Work, seed: int = 0) -> CueJudge:
     def fit() -> CueJudge:
         examples, held_out = (make_examples(corpus, split, work, seed) for split in ("train", "dev"))
-        discriminants = replace(fit_discriminants(corpus, work, seed, examples), narrow=None)
-        wide = learn(examples.wide, held_out.wide, discriminants, work.progress, seed)
-        narrow = learn(examples.narrow, held_out.narrow, learn_discriminants(examples.narrow), work.progress, seed)
+
+        def wide_network() -> FrameNetwork:
+            return fit_network(list(examples.wide.values()), work.progress, seed)
+
+        def all_the_rest() -> tuple[Discriminants, CueJudge]:
+            network = fit_network(list(examples.narrow.values()), silent, seed)
+            judge = learn(examples.narrow, held_out.narrow, learn_discriminants(examples.narrow), network)
+            return replace(fit_discriminants(corpus, work, seed, examples), narrow=None), judge
+
+        network, rest = work.both(wide_network, all_the_rest)
+        discriminants, narrow = rest
+        wide = learn(examples.wide, held_out.wide, discriminants, network)
         forget_examples(corpus, seed)
         return replace(wide, narrow=narrow)
 
@@ -32,15 +41,12 @@ def fit_cue_judge(corpus: Corpus, work: Work, seed: int = 0) -> CueJudge:
     )
 
 
-def learn(
-    examples: Examples, held_out: Examples, discriminants: Discriminants, progress: Progress, seed: int = 0
-) -> CueJudge:
+def learn(examples: Examples, held_out: Examples, discriminants: Discriminants, network: FrameNetwork) -> CueJudge:
     """A class that `held_out` lacks is calibrated on its training examples."""
     with one_blas_thread():  # as fast at this size, and the result does not depend on the number of cores
-        network = fit_network(list(examples.values()), progress, seed)
         places = discriminants.places(examples)
         centres = np.array([each.mean(axis=0) for each in places])
-        activity = np.array([network.read(cues.astype(np.float32))[1] for cues in examples[BONAFIDE]])
+        activity = np.array([network.read(unpacked(cues))[1] for cues in examples[BONAFIDE]])
         rules = Rules(network, discriminants, (centres[0] - centres[1:]).T, *map(_fit_typical, (activity, places[0])))
         return _calibrate(tuple(examples)[1:], rules, examples | held_out)
 
@@ -55,7 +61,7 @@ def _fit_typical(rows: Floats) -> Gaussian:
 def _calibrate(suspects: tuple[str, ...], rules: Rules, examples: Examples) -> CueJudge:
     raw, pmfs = {}, {}
     for name, clips in examples.items():
-        readings = [rules.read(cues.astype(np.float32)) for cues in clips]
+        readings = [rules.read(unpacked(cues)) for cues in clips]
         raw[name] = np.array([rules.raw_scores(reading) for reading in readings])
         pmfs[name] = np.mean([reading.evidence_pmfs() for reading in readings], axis=0)
     real = raw.pop(BONAFIDE)

@@ -27,6 +27,7 @@ def clock_score(clip: Clip) -> float:
 @dataclass(frozen=True)
 class ClockJudge(ClipReader):
     shape = Shape(1, 2)
+    portable = True
 
     def read(self, clips: Sequence[Clip], channels: range) -> Floats:
         return np.array([[[clock_score(clip), clip.once(clock_of).rate]] for clip in clips])

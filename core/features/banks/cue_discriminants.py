@@ -9,7 +9,14 @@ from spoofmap.core.corpus import Corpus
 from spoofmap.core.features.bank import Axis, Bank, BankSpec, ClipReader, Measure, Shape, pmfs_between
 from spoofmap.core.features.clip import Clip
 from spoofmap.core.features.cues import TOGETHER, cues_of, summarise
-from spoofmap.core.features.examples import Bandwidths, Examples, example_clips, forget_examples, make_examples
+from spoofmap.core.features.examples import (
+    Bandwidths,
+    Examples,
+    example_clips,
+    forget_examples,
+    make_examples,
+    unpacked,
+)
 from spoofmap.core.features.quality import is_narrow, narrowed
 from spoofmap.core.features.sampling import training_key
 from spoofmap.core.support import Floats, cache, saved
@@ -31,12 +38,13 @@ class Discriminants(ClipReader):
     """Places telephone speech where the same speech would lie at full bandwidth."""
 
     shape = Shape(1, COLUMNS)
+    portable = True
 
     def of(self, cues: Floats) -> Floats:
         return np.asarray((summarise(cues) - self.centre) @ self.projection)
 
     def places(self, examples: Examples) -> list[Floats]:
-        return [np.array([self.of(cues.astype(np.float32)) for cues in each]) for each in examples.values()]
+        return [np.array([self.of(unpacked(cues)) for cues in each]) for each in examples.values()]
 
     def read(self, clips: Sequence[Clip], channels: range) -> Floats:
         return np.array([[np.pad(self._place(clip), (0, COLUMNS))[:COLUMNS]] for clip in clips])
@@ -89,7 +97,7 @@ def _learn_both(examples: Bandwidths) -> Discriminants:
 def learn_discriminants(examples: Examples) -> Discriminants:
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-    rows = np.array([summarise(cues.astype(np.float32)) for each in examples.values() for cues in each], float)
+    rows = np.array([summarise(unpacked(cues)) for each in examples.values() for cues in each], float)
     labels = np.repeat(np.arange(len(examples)), list(map(len, examples.values())))
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + 0.01
     with one_blas_thread():  # so that the result does not depend on the number of cores

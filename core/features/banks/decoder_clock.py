@@ -32,6 +32,7 @@ def clock_of(clip: Clip) -> finding.Clock:
 @dataclass(frozen=True)
 class ClockFeatures(ClipReader):
     shape = Shape(len(CHANNELS), len(MEASURES))
+    portable = True
 
     def read(self, clips: Sequence[Clip], channels: range) -> Floats:
         return np.array([_SCALE * _table(clip).reshape(1, -1) for clip in clips])

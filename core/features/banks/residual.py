@@ -36,6 +36,7 @@ class ResidualPmfs(ClipReader):
     """Square roots of the PMFs, between which Euclidean distance is Hellinger distance. Nothing is trained."""
 
     shape = Shape(len(CHANNELS), len(MEASURES) * BINS)
+    portable = True
 
     def read(self, clips: Sequence[Clip], channels: range) -> Floats:
         return np.sqrt([pmfs(clip.once(excitation_of)).reshape(1, -1) for clip in clips])
