@@ -1,7 +1,7 @@
 """From features to verdicts: settings and presets, training, evaluation and saved detectors."""
 
 from spoofmap.core.detection.applied import AppliedModel
-from spoofmap.core.detection.brought import NOTHING, Brought, Upload, Wishes, bring
+from spoofmap.core.detection.brought import NOTHING, Brought, Upload, Wishes, bring, bring_models
 from spoofmap.core.detection.detector import Detector
 from spoofmap.core.detection.doubts import Doubts
 from spoofmap.core.detection.evaluation import TRAIN_FLATTERS, Evaluation
@@ -24,7 +24,7 @@ __all__ = [
     "CLASSIFIER_INPUTS", "DEFAULT_PRESET", "DESCRIPTIONS", "MAX_COORDINATES", "MAX_DRAWN", "NOTHING", "OWN", "PRESETS",
     "SCALARS", "SCALINGS", "SCORED", "THIS_CLIP", "TRAIN_FLATTERS", "UNFAMILIAR", "VERDICTS", "AppliedModel", "Brought",
     "Detector", "Doubts", "Evaluation", "Judgement", "MappedClips", "PlacedClips", "Screening", "Selection", "Settings",
-    "Span", "Study", "Upload", "Why", "Wishes", "bring", "clock_time", "default_split", "demo_detector", "evaluate",
-    "feature_table", "from_options", "load", "preset", "preset_name", "save", "scorers_for", "sound_of", "suited_to",
-    "to_bytes", "to_options", "to_rttm", "to_score", "train", "using", "worst_mistakes",
+    "Span", "Study", "Upload", "Why", "Wishes", "bring", "bring_models", "clock_time", "default_split", "demo_detector",
+    "evaluate", "feature_table", "from_options", "load", "preset", "preset_name", "save", "scorers_for", "sound_of",
+    "suited_to", "to_bytes", "to_options", "to_rttm", "to_score", "train", "using", "worst_mistakes",
 ]  # fmt: skip

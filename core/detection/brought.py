@@ -74,7 +74,7 @@ NOTHING = Brought()
 
 def bring(wishes: Wishes, corpus: Corpus | None = None) -> Brought:
     """Load or import all that was named. Embeddings and scores are joined to the corpus's clips."""
-    brought = _models(wishes.encoder, wishes.plugin, wishes.higher_is_spoof)
+    brought = bring_models(wishes)
     if corpus and wishes.scores is not None:
         brought = _scores(wishes.scores, corpus, wishes.higher_is_spoof).beside(brought)
     if corpus and wishes.embeddings is not None:
@@ -84,9 +84,11 @@ def bring(wishes: Wishes, corpus: Corpus | None = None) -> Brought:
     return brought
 
 
-def _models(encoder: str | None, plugin: str | Function | None, higher_is_spoof: bool) -> Brought:
+def bring_models(wishes: Wishes) -> Brought:
+    """Only what serves any corpus."""
+    plugin, higher_is_spoof = wishes.plugin, wishes.higher_is_spoof
     features, system = open_plugin(plugin, higher_is_spoof=higher_is_spoof) if plugin else (None, None)
-    banks = Encoder.named(str(encoder)) if encoder else None, features
+    banks = Encoder.named(str(wishes.encoder)) if wishes.encoder else None, features
     return Brought(tuple(bank for bank in banks if bank), system)
 
 

@@ -54,13 +54,12 @@ class Detector:
     def of(cls, all_applied: Sequence[AppliedModel], work: Work | None = None) -> "Detector":
         """The detector behind models that were fitted on one corpus with the same settings."""
         features, settings = all_applied[0].features, all_applied[0].settings
-        hears = all(part.needs_audio for part in settings.outside)
         return cls(
             settings,
             {key: features.readers[key] for key in settings.keys},
             {applied.map.gender: applied.model for applied in all_applied},
             {applied.map.gender: _reach(applied) for applied in all_applied},
-            fit_familiarity(features.corpus, work or Work()) if hears else Familiarity(-np.inf, np.inf),
+            fit_familiarity(features.corpus, work or Work()) if settings.takes_audio else Familiarity(-np.inf, np.inf),
             features.corpus.name,
             tuple(sorted(seen_attacks(features.corpus))),
             len(features.left_out),
@@ -127,14 +126,10 @@ class Detector:
         reason = reason or self.familiarity.blindness(quality, coding) or doubt
         return Verdict(UNFAMILIAR if reason else BONAFIDE, reason)
 
-    def _deepest(self, key: Key) -> int:
-        chosen = (each.channels[-1] for each in self.settings.selections if self.settings.spec(each) == key)
-        return next(chosen, 1)
-
     def _judge_stretch(self, model: GenderModel, coding: Coding, samples: Samples, stretch: Span) -> Judgement:
         clip = Clip(samples, model.map.gender)
         values = {
-            key: reader.read([clip], reader.span(range(self._deepest(key)))).astype(np.float32)
+            key: reader.read_up_to([clip], self.settings.channels.get(key)).astype(np.float32)
             for key, reader in self.readers.items()
         }
         if not all(np.isfinite(rows).all() for rows in values.values()):

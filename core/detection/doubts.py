@@ -31,7 +31,7 @@ class Doubts:
     @classmethod
     def of(cls, evaluation: Evaluation, detector: Detector | None, split: str | None, work: Work) -> "Doubts | None":
         """Of the `detector` that gave the scores, or of the one that was fitted for them. None if it hears no audio."""
-        if not all(reader.needs_audio for reader in evaluation.applied[0].features.readers.values()):
+        if not evaluation.applied[0].settings.takes_audio:
             return None
         rows, detector = evaluation.rows(split), detector or Detector.of(evaluation.applied, work)
         sample = np.random.default_rng(0).permutation(rows)[:MOST_CHECKED]

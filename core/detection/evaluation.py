@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,7 @@ from spoofmap.core.errors import SpoofmapError, require_choice
 from spoofmap.core.metrics import Asv, summary_by
 from spoofmap.core.metrics.breakdown import ALL, breakdown, errors_at_eer_threshold
 from spoofmap.core.scores.verifier import read_asv
-from spoofmap.core.support import Floats, Ints
+from spoofmap.core.support import Floats, Ints, while_alive
 
 TRAIN_FLATTERS = "Train figures flatter: those clips are inside the class PMFs and the classifier."
 
@@ -139,6 +138,6 @@ class Evaluation:
         return breakdown(clips.assign(kind=kind), self.scores[rows], "kind")
 
 
-@lru_cache(maxsize=4)
+@while_alive
 def _asv(corpus: Corpus, split: str | None) -> Asv | None:
     return read_asv(corpus.asv_scores[split]) if split and split in corpus.asv_scores else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -28,7 +27,7 @@ from spoofmap.core.figures.style import (
     text,
     verdict_name,
 )
-from spoofmap.core.support import Floats, cache
+from spoofmap.core.support import Floats, cache, while_alive
 
 _MOST_CATEGORIES = 40
 _BACKDROP_POINTS = 5000
@@ -48,8 +47,8 @@ class Marker:
     """Where the recording that it was made from lies."""
 
 
-@lru_cache(maxsize=16)
-def column_colours(corpus: Corpus, column: str = "attack") -> dict[str, str]:
+@while_alive
+def column_colours(corpus: Corpus, column: str = "attack", /) -> dict[str, str]:
     return colours(sorted(corpus.clips[column].dropna().astype(str).unique(), key=natural_order))
 
 

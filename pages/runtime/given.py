@@ -2,22 +2,23 @@
 
 import json
 import os
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 from spoofmap.core.corpus import Corpus
-from spoofmap.core.detection import Brought, Detector, Wishes, bring, load
+from spoofmap.core.detection import Brought, Detector, Wishes, bring, bring_models, load
+from spoofmap.core.support import while_alive
 from spoofmap.pages.runtime import server
 
 _WISHES = Wishes(*json.loads(os.environ.get("SPOOFMAP_WISHES") or "[]"))
 
 
-@lru_cache(maxsize=4)
+@while_alive
 def brought(corpus: Corpus) -> Brought:
     """Tables belong to the server's own corpus, and models serve any."""
     if str(corpus.source) == server.HOME_CORPUS:
         return bring(_WISHES, corpus)
-    return bring(Wishes(None, None, _WISHES.higher_is_spoof and bool(_WISHES.plugin), _WISHES.encoder, _WISHES.plugin))
+    return bring_models(_WISHES)
 
 
 @cache

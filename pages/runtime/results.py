@@ -3,9 +3,8 @@
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -41,6 +40,13 @@ class _Edition:
     checked: float
     asked: float
     check: Job[Corpus] | None = None
+
+
+class _Extraction(NamedTuple):
+    corpus: Corpus
+    detector: Detector | None
+    seeds: tuple[tuple[Key, int], ...]
+    """What is extracted in one pass, each with its seed."""
 
 
 class SharedResults:
@@ -84,7 +90,7 @@ class SharedResults:
         self._editions = {key: edition for key, edition in self._editions.copy().items() if edition.asked >= before}
         # Banks are asked for only when the sidebar changes, so they stay for as long as their corpus is in use.
         in_use = [edition.corpus for edition in self._editions.values()]
-        self._banks.forget(before, unless=lambda name: any(corpus is name[0] for corpus in in_use))
+        self._banks.forget(before, unless=lambda name: name.corpus in in_use)
 
     def run(self, key: Hashable, work: Callable[[Work], T]) -> Job[T]:
         """Any other long work on corpora, shared in the same way."""
@@ -95,15 +101,19 @@ class SharedResults:
 
     def features(self, study: Study, progress: Progress) -> Features:
         """Banks are kept one by one, so that any choice is at hand; those that are lacking share one pass."""
-        names = {key: (study.corpus, key, study.detector, study.settings.seed_of(key)) for key in study.settings.keys}
 
-        def extract(keys: tuple[Key, ...], report: Progress) -> Features:
-            name = tuple(names[key] for key in keys)
-            return self._banks.start(name, lambda own: study.extract(Work(progress=own), keys)).result(report)
+        def name(*keys: Key) -> _Extraction:
+            return _Extraction(study.corpus, study.detector, tuple((key, study.settings.seed_of(key)) for key in keys))
 
-        lacking = tuple(key for key, name in names.items() if not self._banks.has(name))
+        def start(*keys: Key) -> Job[Features]:
+            return self._banks.start(name(*keys), lambda report: study.extract(Work(progress=report), keys))
+
+        lacking = [key for key in study.settings.keys if not self._banks.has(name(key))]
         jobs = {
-            key: self._banks.start(names[key], partial(extract, lacking if key in lacking else (key,))) for key in names
+            key: self._banks.start(name(key), lambda report: start(*lacking).result(report))
+            if key in lacking and len(lacking) > 1
+            else start(key)
+            for key in study.settings.keys
         }
         try:
             return Features.joined({key: job.result(progress) for key, job in jobs.items()})

@@ -20,7 +20,7 @@ def wait(study: Study) -> PlacedClips:
     job, key = RESULTS.placed(study), ("preview", study.corpus, study.gender, study.split)
     new = session.get("mapped_source") != study.corpus.source and not study.corpus.is_demo
     progress, first = st.container(), st.container()
-    if new and all(part.needs_audio for part in study.settings.outside):
+    if new and study.settings.takes_audio:
         with progress:
             finished = page.wait_a_little(job, 0 if RESULTS.has(key) else _PATIENCE_SECONDS)
         if not finished:

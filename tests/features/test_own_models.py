@@ -15,6 +15,7 @@ from spoofmap.core.errors import SpoofmapError
 from spoofmap.core.insight import audit_detector, explain
 from spoofmap.core.metrics.eer import eer
 from spoofmap.core.work import Work
+from spoofmap.pages.runtime import given as by_operator
 
 
 @pytest.fixture
@@ -134,6 +135,13 @@ def write_plugin(tmp_path, monkeypatch):
 
     yield write
     sys.modules.pop("mine", None)
+
+
+def test_a_servers_plugin_serves_other_corpora_although_its_scores_do_not(small_corpus, write_plugin, monkeypatch):
+    wishes = Wishes(scores="scores.txt", higher_is_spoof=True, plugin=write_plugin("return x[:3]"))
+    monkeypatch.setattr(by_operator, "_WISHES", wishes)
+    brought = by_operator.brought(replace(small_corpus))
+    assert ([bank.name for bank in brought.banks], brought.system) == (["plugin"], None)
 
 
 def test_a_plugin_is_cached_by_its_source_and_version(small_corpus, write_plugin):

@@ -134,6 +134,7 @@ def test_a_corpus_that_nobody_uses_is_let_go(small_corpus):
     features = weakref.ref(
         results.mapped(Study(corpus, from_options(None, ["mel:2"], ["classifier=svm"]))).result().applied.features
     )
+    assert column_colours(corpus) is column_colours(corpus)
     results.let_go()
     assert results.open(small_corpus.source) is corpus
     opened, corpus = weakref.ref(corpus), None

@@ -40,15 +40,27 @@ class Rows:
         return cache.content_digest(pd.util.hash_array(self.ids.to_numpy(object)), self.positions, numbers)
 
 
+class _Table(Outside):
+    rows: Rows | None
+    needs_audio = False
+
+    def look_up(self, ids: Sequence[str]) -> Floats:
+        assert self.rows
+        return self.rows.of(ids)
+
+    def read(self, clips: Sequence[Clip], channels: range) -> Floats:
+        return self.look_up([clip.id for clip in clips])
+
+
 @saved("Embeddings")
 @dataclass(frozen=True)
-class Embeddings(OutsideBank):
+class Embeddings(_Table, OutsideBank):
     width: int
     digest: str
     file: str = field(default="FILE", compare=False)
     rows: Rows | None = field(default=None, compare=False, repr=False)
 
-    name, title, size, needs_audio = "embeddings", "Your embeddings", 1, False
+    name, title, size = "embeddings", "Your embeddings", 1
     about = "Numbers that your own model gave for each clip. They are looked up by the clip's name, not measured."
     about_measures = "All of a clip's numbers are used, as they are in the file."
 
@@ -86,23 +98,16 @@ class Embeddings(OutsideBank):
     def stands_for(self, saved: Self) -> bool:
         return self.width == saved.width
 
-    def look_up(self, ids: Sequence[str]) -> Floats:
-        assert self.rows
-        return self.rows.of(ids)
-
-    def read(self, clips: Sequence[Clip], channels: range) -> Floats:
-        return self.look_up([clip.id for clip in clips])
-
 
 @saved("ScoreTable")
 @dataclass(frozen=True)
-class ScoreTable(Outside):
+class ScoreTable(_Table):
     title: str
     digest: str
     options: tuple[str, ...] = field(default=("--system-scores", "FILE"), compare=False)
     rows: Rows | None = field(default=None, compare=False, repr=False)
 
-    shape, needs_audio = Shape(1, 1), False
+    shape = Shape(1, 1)
 
     @classmethod
     def of(cls, corpus: Corpus, scores: Floats, title: str, options: tuple[str, ...] = ()) -> Self:
@@ -116,10 +121,3 @@ class ScoreTable(Outside):
 
     def stands_for(self, saved: Self) -> bool:
         return True
-
-    def look_up(self, ids: Sequence[str]) -> Floats:
-        assert self.rows
-        return self.rows.of(ids)
-
-    def read(self, clips: Sequence[Clip], channels: range) -> Floats:
-        return self.look_up([clip.id for clip in clips])
