@@ -5,26 +5,32 @@ import time
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.linalg import eigh
 
+from spoofmap.core import audio
 from spoofmap.core.audio import telephone
 from spoofmap.core.learn import mixture
 from spoofmap.core.learn.mixture import Mixture
 from spoofmap.core.speakers.protocol import Call, Enrolment, Protocol
 from spoofmap.core.speakers.trial_scores import TrialScores
-from spoofmap.core.speakers.voice_features import ALIGNMENTS, MODELLED, voice_frames
+from spoofmap.core.speakers.voice_features import ASPECTS, Aspect, voice_frames
 from spoofmap.core.support import Floats, Ints, Samples
 from spoofmap.core.work import Work
 
 # All chosen by three-fold rotation of speechocean762's tuning and background speakers.
-_COMPONENTS = {"spectrum": 96, "phones": 64, "prosody": 64}
 _RELEVANCE = 4.0
-_NUISANCE_RANK = 30
-_RIDGE = 2.0
+_NUISANCE_RANK = 50
+_RIDGE = 1.0
 _CONSISTENCY_SHARE = 0.4
+_CARBON_SHARE = 0.35
+_OTHER_VOICES = (8640, 7400)
+"""Speech that is resampled to these rates and taken for 8 kHz is that of a larger person, and of a smaller one."""
+_NEAREST_SHARE, _MOST_RIVALS = 1 / 12, 144
 
 _PIECE_FRAMES = 600
 _BACKGROUND_PIECES, _BACKGROUND_PIECE_SAMPLES = 600, 8 * telephone.LINE_RATE
@@ -33,29 +39,28 @@ _MIXTURE_FRAMES = 60_000
 
 @dataclass(frozen=True, eq=False)
 class _Background:
-    """A universal background model that sorts frames by some columns, and knows the means of all of them."""
+    """A universal background model that sorts frames by some columns, and knows the means of others."""
 
-    columns: Ints
+    aspect: Aspect
     mixture: Mixture
     means: Samples
     scales: Samples
 
     @classmethod
-    def fit(cls, frames: Samples, alignment: str) -> "_Background":
-        columns = ALIGNMENTS[alignment]
-        fitted = mixture.fit(frames[:, columns], _COMPONENTS[alignment], max_steps=3)
-        posteriors = fitted.posteriors(frames[:, columns]).astype(np.float64)
-        shares, values = (posteriors / posteriors.sum(axis=0)).T, frames[:, MODELLED].astype(np.float64)
+    def fit(cls, frames: Samples, aspect: Aspect) -> "_Background":
+        fitted = mixture.fit(frames[:, aspect.sorted_by], aspect.kinds, max_steps=3)
+        posteriors = fitted.posteriors(frames[:, aspect.sorted_by]).astype(np.float64)
+        shares, values = (posteriors / posteriors.sum(axis=0)).T, frames[:, aspect.modelled].astype(np.float64)
         means = shares @ values
         variances = shares @ values**2 - means**2 + 0.01 * values.var(axis=0) + 1e-6
         scales = np.sqrt(fitted.weights[:, None] / variances)
-        return cls(columns, fitted, means.astype(np.float32), scales.astype(np.float32))
+        return cls(aspect, fitted, means.astype(np.float32), scales.astype(np.float32))
 
     def supervector(self, frames: Samples) -> Floats:
         """How far MAP adaptation to these frames moves every mean."""
-        posteriors = self.mixture.posteriors(frames[:, self.columns])
+        posteriors = self.mixture.posteriors(frames[:, self.aspect.sorted_by])
         counts = posteriors.sum(axis=0)[:, None]
-        shifts = (posteriors.T @ frames[:, MODELLED] - counts * self.means) / (counts + _RELEVANCE)
+        shifts = (posteriors.T @ frames[:, self.aspect.modelled] - counts * self.means) / (counts + _RELEVANCE)
         return np.asarray(shifts * self.scales).ravel()
 
 
@@ -79,7 +84,13 @@ class _Compensation:
     def apply(self, supervectors: Floats) -> Floats:
         centred = supervectors - self.centre
         centred -= (centred @ self.nuisance.T) @ self.nuisance
-        return _unit(centred) / math.sqrt(len(ALIGNMENTS))
+        return _unit(centred) / math.sqrt(len(ASPECTS))
+
+
+class Utterance(NamedTuple):
+    embedding: Floats
+    commonness: float
+    """Its mean score as the background voices that it is most like. Some speech suits everybody's model."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +100,8 @@ class Voice:
     weights: Floats
     offset: float
 
-    def score(self, embedding: Floats) -> float:
-        return float(self.weights @ embedding) - self.offset
+    def score(self, utterance: Utterance) -> float:
+        return float(self.weights @ utterance.embedding) - self.offset - utterance.commonness
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,39 +113,36 @@ class Verifier:
     cohort: Floats
     """The background speech's embeddings."""
     cohort_inverse: Floats
+    rivals: Floats
+    """The weights of some background voices, each against all the others."""
     augment: bool
     """Whether training speech is also heard over a simulated carbon handset."""
 
     @classmethod
     def train(cls, calls: Sequence[Call], *, augment: bool, work: Work) -> "Verifier":
-        calls = calls[:: math.ceil(len(calls) / _BACKGROUND_PIECES)]
+        pieces, voices, sample = _hear_background(calls, augment, work)
 
-        def hear(call: Call) -> list[Samples]:
-            samples = call.hear()
-            pieces = np.array_split(samples, math.ceil(len(samples) / _BACKGROUND_PIECE_SAMPLES))
-            return [view for piece in pieces[: _BACKGROUND_PIECES // len(calls)] for view in _views(piece, augment)]
-
-        heard = work.each("Hearing the background", hear, calls, largest=8)
-        speakers = np.repeat(pd.factorize(pd.Series(call.speaker for call in calls))[0], list(map(len, heard)))
-        pieces = [piece for call_pieces in heard for piece in call_pieces]
-        step = math.ceil(sum(map(len, pieces)) / _MIXTURE_FRAMES)
-        sample = np.concatenate([piece[::step] for piece in pieces])
-
-        def fit(alignment: str) -> tuple[_Background, _Compensation, Floats]:
-            background = _Background.fit(sample, alignment)
+        def fit(aspect: Aspect) -> tuple[_Background, _Compensation, Floats]:
+            background = _Background.fit(sample, aspect)
             supervectors = np.stack([background.supervector(piece) for piece in pieces])
-            compensation = _Compensation.fit(supervectors, speakers)
+            compensation = _Compensation.fit(supervectors, voices)
             return background, compensation, compensation.apply(supervectors)
 
-        backgrounds, compensations, parts = zip(*work.each("Fitting mixtures", fit, list(ALIGNMENTS)), strict=True)
+        backgrounds, compensations, parts = zip(*work.each("Fitting mixtures", fit, ASPECTS), strict=True)
         cohort = np.hstack(parts)
         inverse = np.linalg.inv(cohort @ cohort.T + _RIDGE * np.eye(len(cohort))).astype(np.float32)
-        return cls(list(backgrounds), list(compensations), cohort, inverse, augment)
+        named = np.unique(voices)
+        own = (voices == np.random.default_rng(0).permutation(named)[:_MOST_RIVALS, None]).astype(np.float32)
+        mixes = own @ inverse
+        rivals = mixes / np.sqrt((mixes * own).sum(axis=1, keepdims=True)) @ cohort
+        return cls(list(backgrounds), list(compensations), cohort, inverse, rivals, augment)
 
-    def embed(self, samples: Samples) -> Floats:
+    def embed(self, samples: Samples) -> Utterance:
         """Long speech is taken in pieces, so that scores have the same scale at any length."""
         frames = voice_frames(samples)
-        return np.asarray(self._embed(np.array_split(frames, math.ceil(len(frames) / _PIECE_FRAMES))).mean(axis=0))
+        embedding = self._embed(np.array_split(frames, math.ceil(len(frames) / _PIECE_FRAMES))).mean(axis=0)
+        nearest = np.sort(self.rivals @ embedding)[-math.ceil(_NEAREST_SHARE * len(self.rivals)) :]
+        return Utterance(embedding, float(nearest.mean()))
 
     def enrol(self, recordings: Sequence[Samples]) -> Voice:
         """Ridge regression of the speaker's mean embedding against the cohort.
@@ -142,12 +150,12 @@ class Verifier:
         A speaker whose pieces agree well with each other scores high, and so do their near impostors. A share of that
         agreement, measured by leaving each piece out in turn, is therefore taken off every score.
         """
-        sums = []
+        sums, shares = [], np.array([1 - _CARBON_SHARE, _CARBON_SHARE] if self.augment else [1], np.float32)
         for samples in recordings:
             views = _views(samples, self.augment)
             count = max(math.ceil(len(views[0]) / _PIECE_FRAMES), 2 if len(recordings) == 1 else 1)
             pieces = [piece for view in views for piece in np.array_split(view, count)]
-            sums.append(self._embed(pieces).reshape(len(views), count, -1).mean(axis=0))
+            sums.append(np.tensordot(shares, self._embed(pieces).reshape(len(views), count, -1), 1))
         own = np.concatenate(sums)
         whitened = own - (own @ self.cohort.T) @ self.cohort_inverse @ self.cohort
         products, others = (whitened @ own.T).astype(np.float64), 1 - np.eye(len(own))
@@ -176,8 +184,8 @@ class Verifier:
             claims.setdefault(trial.call, []).append(trial.claimed)
 
         def test(call: Call) -> dict[str, float]:
-            embedding = self.embed(call.hear())
-            return {speaker: voices[speaker].score(embedding) for speaker in claims[call]}
+            utterance = self.embed(call.hear())
+            return {speaker: voices[speaker].score(utterance) for speaker in claims[call]}
 
         tested = dict(zip(claims, work.each("Verifying calls", test, list(claims), largest=8), strict=True))
         scores = np.array([tested[trial.call][trial.claimed] for trial in protocol.trials])
@@ -187,6 +195,28 @@ class Verifier:
 def train_for(protocol: Protocol, work: Work) -> Verifier:
     """Real telephone speech meets no simulation, not even in training."""
     return Verifier.train(protocol.background, augment=protocol.simulated, work=work)
+
+
+def _hear_background(calls: Sequence[Call], augment: bool, work: Work) -> tuple[list[Samples], Ints, Samples]:
+    """The frames of each piece of speech, whose voice each is, and a sample of the real voices' frames."""
+    calls = calls[:: math.ceil(len(calls) / _BACKGROUND_PIECES)]
+    speakers = pd.factorize(pd.Series(call.speaker for call in calls))[0]
+    versions = 1 + len(_OTHER_VOICES)
+
+    def hear(position: int) -> list[tuple[Samples, int]]:
+        samples, voice = calls[position].hear(), versions * speakers[position]
+        pieces, heard = np.array_split(samples, math.ceil(len(samples) / _BACKGROUND_PIECE_SAMPLES)), []
+        for piece in pieces[: _BACKGROUND_PIECES // len(calls)]:
+            heard += [(view, voice) for view in _views(piece, augment)]
+            for other, rate in enumerate(_OTHER_VOICES, voice + 1):
+                heard.append((voice_frames(audio.resample(piece, telephone.LINE_RATE, rate)), other))
+        return heard
+
+    heard = list(chain.from_iterable(work.each("Hearing the background", hear, range(len(calls)), largest=8)))
+    real = [frames for frames, voice in heard if voice % versions == 0]
+    step = math.ceil(sum(map(len, real)) / _MIXTURE_FRAMES)
+    pieces, voices = zip(*heard, strict=True)
+    return list(pieces), np.array(voices), np.concatenate([frames[::step] for frames in real])
 
 
 def _views(samples: Samples, augment: bool) -> list[Samples]:
