@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spoofmap.core.detection import preset, save
-    from spoofmap.core.diffusion.fitting import DiffusionMap
+    from spoofmap.core.diffusion.estimator import DiffusionMap
     from spoofmap.core.errors import SpoofmapError
     from spoofmap.core.notebook.calls import evaluate, load, metrics, open_corpus, score, train
     from spoofmap.core.notebook.result import Result
@@ -25,7 +25,7 @@ __all__ = [
 
 _HOMES = {
     "BankTransformer": "notebook.transformer",
-    "DiffusionMap": "diffusion.fitting",
+    "DiffusionMap": "diffusion.estimator",
     "Result": "notebook.result",
     "SpoofmapError": "errors",
     "preset": "detection",

@@ -25,10 +25,10 @@ def seconds(work, repeats=1):
     return min(times)
 
 
-def run(*arguments, cache):
+def run(*arguments, cache, **more):
     """The command's wall time, the peak memory in MB of it and its children together, and its output."""
     start, peak = time.perf_counter(), 0
-    environment = os.environ | {"SPOOFMAP_CACHE": str(cache)}
+    environment = os.environ | {"SPOOFMAP_CACHE": str(cache)} | more
     with tempfile.TemporaryFile("w+") as output:
         command = psutil.Popen(
             [SPOOFMAP, *map(str, arguments)], env=environment, stdout=output, stderr=subprocess.DEVNULL

@@ -1,8 +1,8 @@
 """The dashboard's answers, timed in Chromium from the click to the finished drawing.
 
 The baseline is the same browser's redraw of a change that needs no computing: another colouring.
-usage: python benchmarks/dashboard_times.py [CORPUS [--new]]
-A corpus uses SPOOFMAP_CACHE as it is; with --new, an empty one, and only its first map is timed.
+usage: python benchmarks/dashboard_times.py [CORPUS]
+A corpus uses SPOOFMAP_CACHE as it is, and only its controls are timed.
 """
 
 import sys
@@ -41,22 +41,22 @@ def report(name, times, baseline=None):
     print(f"{name}: median {np.median(times):.2f} s, slowest {max(times):.2f} s{ratio}", flush=True)
 
 
-def controls(visitor):
+def pill_times(visitor):
     def pill(text):
         return visitor.sidebar.locator("button").get_by_text(text, exact=True).first.click
 
+    choices = {"channel": ("1446", "2264", "0"), "measure": ("kl", "chi", "symkl"), "gender": ("Male", "Female")}
+    return {kind: [timed(visitor, pill(name)) for name in names] for kind, names in choices.items()}
+
+
+def controls(visitor):
     def recolour(name):
         visitor.page.get_by_role("combobox", name="Colour by").click()
         return timed(visitor, visitor.page.get_by_role("option", name=f"Colour: {name}", exact=True).click)
 
     report("baseline, another colouring", plain := [recolour(name) for name in ("label", "attack") * 2])
-    choices = {
-        "channel": ("1446", "2264", "0"),
-        "measure": ("kl", "chi", "symkl"),
-        "gender": ("Male", "Female"),
-    }
-    for kind, names in choices.items():
-        report(kind, [timed(visitor, pill(name)) for name in names], np.median(plain))
+    for kind, times in pill_times(visitor).items():
+        report(kind, times, np.median(plain))
 
 
 def click(visitor, row):
@@ -68,14 +68,15 @@ def click(visitor, row):
     return timed(visitor, visitor.click, playing)
 
 
-def first_map(browser, label, *arguments, **environment):
-    """From the command's start, in a new tab with nothing cached."""
+def first_map(browser, *arguments, **environment):
+    """Seconds from the command's start, in a new tab with nothing cached."""
     visitor, start = Visitor(browser, ""), time.perf_counter()
     with serving(*arguments, **environment) as (address, _):
         visitor.page.goto(address)
-        visitor.page.wait_for_function(DRAWS, polling=20)
-        print(f"first map, {label}: {time.perf_counter() - start:.1f} s", flush=True)
+        visitor.page.wait_for_function(DRAWS, polling=20, timeout=0)
+        taken = time.perf_counter() - start
         visitor.context.close()
+    return taken
 
 
 def crowd(browser, address):
@@ -111,7 +112,8 @@ def first_answer(browser, **environment):
 
 def demo(browser, cache):
     for label in ("empty cache", "warm cache"):
-        first_map(browser, label, SPOOFMAP_CACHE=cache, NUMBA_CACHE_DIR=f"{cache}/numba")
+        taken = first_map(browser, SPOOFMAP_CACHE=cache, NUMBA_CACHE_DIR=f"{cache}/numba")
+        print(f"first map, {label}: {taken:.1f} s", flush=True)
     first_answer(browser, SPOOFMAP_CACHE=f"{cache}/speakers")
     with serving(SPOOFMAP_CACHE=cache) as (address, process):
         crowd(browser, address)
@@ -151,9 +153,7 @@ def demo(browser, cache):
 
 if __name__ == "__main__":
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
-        if "--new" in sys.argv:
-            first_map(launch(playwright), "a new corpus", sys.argv[1], SPOOFMAP_CACHE=scratch)
-        elif len(sys.argv) > 1:
+        if len(sys.argv) > 1:
             with serving(sys.argv[1]) as (served, _):
                 controls(Visitor(launch(playwright), served).open("?preset=paper-reduced"))
         else:

@@ -84,7 +84,6 @@ def explore(placed: PlacedClips, study: Study) -> None:
     with left:
         options = map_options.draw(placed, study)
         picture, bar = st.container(), st.container()
-    scoring = RESULTS.mapped(study)
     plain = not (
         options.boundary or "clip" in st.query_params or (isinstance(options.colour, str) and options.colour in SCORED)
     )
@@ -92,7 +91,7 @@ def explore(placed: PlacedClips, study: Study) -> None:
         with picture:
             draw_map(placed, options, None)
     with bar, st.container():
-        mapped = page.wait(scoring)
+        mapped = page.wait(RESULTS.mapped(study))
     row = mapped.row_of(st.query_params.get("clip"))
     # The player goes out first, so that a click is heard before anything is drawn.
     with bar:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from spoofmap.core import diffusion
 from spoofmap.core.corpus import BONAFIDE, POOLED
 from spoofmap.core.detection.settings import SCALINGS, Settings
+from spoofmap.core.diffusion.fitting import fit_nystrom
 from spoofmap.core.diffusion.nystrom import Nystrom
 from spoofmap.core.features import Features, Key
 from spoofmap.core.features.extraction import Values
@@ -97,14 +97,15 @@ def fit_map(features: Features, settings: Settings, gender: str) -> FittedMap:
     fitted = train[sample_classes(clips[["attack"]].iloc[train], each=each, seed=settings.seed)]
     rows = select(features.values, settings.feature_columns, gender, fitted)
     scaler = NORMALISATIONS[SCALINGS[settings.scaling]](rows)
-    unfitted = diffusion.DiffusionMap(
+    nystrom = fit_nystrom(
+        scaler.apply(rows),
         settings.coordinates,
         t=settings.t,
         epsilon_factor=settings.epsilon_factor,
         standardise=False,
-        random_state=settings.seed,
+        seed=settings.seed,
     )
-    return FittedMap(settings, gender, scaler, unfitted.fit(scaler.apply(rows)).nystrom_)
+    return FittedMap(settings, gender, scaler, nystrom)
 
 
 def fit_model(features: Features, fitted_map: FittedMap, place: Callable[[Ints], Floats]) -> GenderModel:

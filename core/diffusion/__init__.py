@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from spoofmap.core.diffusion.fitting import DiffusionMap
+    from spoofmap.core.diffusion.estimator import DiffusionMap
 
 __all__ = ["DiffusionMap"]
 
 
 def __getattr__(name: str) -> "type[DiffusionMap]":
-    # Fitting needs scikit-learn, whose import would add half to the time that scoring one recording takes.
+    # Importing scikit-learn would add half a second to every start.
     if name != "DiffusionMap":
         raise AttributeError(name)
-    from spoofmap.core.diffusion.fitting import DiffusionMap
+    from spoofmap.core.diffusion.estimator import DiffusionMap
 
     return DiffusionMap

@@ -1,4 +1,4 @@
-"""Placing points on a fitted diffusion map. It needs no scikit-learn, so a saved detector starts quickly."""
+"""Placing points on a fitted diffusion map."""
 
 from dataclasses import dataclass
 
@@ -31,6 +31,11 @@ class Nystrom:
     def radius(self) -> float:
         """The root mean square distance of the fitted points from their centre."""
         return float(np.sqrt(self.anchors.var(axis=0).sum()))
+
+    @property
+    def embedding(self) -> Floats:
+        """The fitted points' own coordinates."""
+        return np.asarray(self.eigenvectors * self.eigenvalues**self.t)
 
     def standardise(self, rows: Floats) -> Samples:
         # The limit keeps squares finite in float32; nothing that far away moves on the map.

@@ -29,9 +29,9 @@ def frame(points: Floats) -> Frame:
     sides = np.maximum(high - low, _THINNEST * longest) + 0.04 * longest
     ranges, scale = ((low + high) / 2)[:, None] + np.outer(sides, [-0.5, 0.5]), _LONGEST_SIDE / sides.max()
     placed = (points - ranges.mean(axis=1)) * scale
-    sample = placed[:: 1 + len(placed) // _SAMPLE]
+    covariance = np.cov(placed[:: 1 + len(placed) // _SAMPLE].T, ddof=0)
     sights = (_sight(elevation, azimuth) for elevation in _ELEVATIONS for azimuth in _AZIMUTHS)
-    best = max(sights, key=lambda axes: _spread(sample @ axes.T))
+    best = max(sights, key=lambda axes: _spread(axes[:2] @ covariance @ axes[:2].T))
     return Frame(ranges, sides * scale, [(shape, _camera(placed, best, shape)) for shape in _SHAPES])
 
 
@@ -42,14 +42,14 @@ def _sight(elevation: float, azimuth: float) -> Floats:
     return np.array([right, np.cross(towards, right), towards])
 
 
-def _spread(seen: Floats) -> float:
+def _spread(covariance: Floats) -> float:
     """The area that the points cover, with a slight liking for width, which screens have more of."""
-    (across, both), (_, upwards) = np.cov(seen[:, :2].T, ddof=0)
+    (across, both), (_, upwards) = covariance
     return float(np.sqrt(max(across * upwards - both**2, 0)) + 0.05 * across)
 
 
 def _camera(placed: Floats, sight: Floats, shape: float) -> dict[str, Any]:
-    seen, slopes = placed @ sight.T, _FILL * _HALF_VIEW * np.array([shape, 1])
+    seen, slopes = np.asfortranarray(placed @ sight.T), _FILL * _HALF_VIEW * np.array([shape, 1])
     # The tightest pyramid of sight round the points: each pair of its walls meets at some depth.
     depths = seen[:, 2:] * slopes
     upper, lower = (seen[:, :2] + depths).max(axis=0), (seen[:, :2] - depths).min(axis=0)

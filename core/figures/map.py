@@ -86,7 +86,7 @@ def screening_figure(screening: Screening, chosen: int | None = None) -> go.Figu
     nystrom = screening.detector.model(screening.gender).map.nystrom
     axes, rows = _axes_within(screening.coordinates, (0, 1, 2)), np.array(list(screening.judgements), np.int32)
     points = screening.coordinates[:, axes].astype(np.float32)
-    fitted = (nystrom.eigenvectors * nystrom.eigenvalues**nystrom.t)[:_BACKDROP_POINTS, axes].astype(np.float32)
+    fitted = nystrom.embedding[:_BACKDROP_POINTS, axes].astype(np.float32)
     faint = {"size": 2.2, "color": MUTED, "opacity": 0.3}
     traces = [_scatter(fitted, name="the detector's train clips", marker=faint, hoverinfo="skip", legendrank=2000)]
     verdicts = np.array([judgement.verdict for judgement in screening.judgements.values()])

@@ -8,6 +8,7 @@ from spoofmap.core.support import Floats
 from spoofmap.core.work import Work
 
 _FEWEST_SHARED_BLOCKS = 8
+_ANCHORS_AT_ONCE = 1024
 
 
 def squared_distances(points: Floats, anchors: Floats) -> Floats:
@@ -28,23 +29,25 @@ def lift_anchors(anchors: Floats) -> Floats:
 def gaussian_sums(points: Floats, anchors: Floats, weights: Floats, *, gamma: float) -> Floats:
     """Σ weights[j]·exp(-gamma·|point - anchors[j]|²) for every point; weights may have several columns."""
     lifted, scaled = lift_points(points), (-gamma * lift_anchors(anchors)).T
-    sums = np.empty((len(points), *weights.shape[1:]), dtype=lifted.dtype)
+    sums = np.zeros((len(points), *weights.shape[1:]), dtype=lifted.dtype)
 
     def fill(rows: slice) -> None:
-        kernel = lifted[rows] @ scaled
-        sums[rows] = np.exp(kernel, out=kernel) @ weights
+        for first in range(0, len(anchors), _ANCHORS_AT_ONCE):
+            some = slice(first, first + _ANCHORS_AT_ONCE)
+            kernel = lifted[rows] @ scaled[:, some]
+            sums[rows] += np.exp(kernel, out=kernel) @ weights[some]
 
     _on_all_cores(fill, blocks(len(points), len(anchors)))
     return sums
 
 
-def gaussian_matrix(points: Floats, *, gamma: float) -> Floats:
-    """exp(-gamma·d²) between every pair of points."""
+def gaussian_triangle(points: Floats, *, gamma: float) -> Floats:
+    """exp(-gamma·d²) between pairs of points, in the lower triangle. What lies above it is not to be read."""
     lifted, scaled = lift_points(points), (-gamma * lift_anchors(points)).T
-    kernel = np.empty((len(points), len(points)), dtype=lifted.dtype)
+    kernel = np.zeros((len(points), len(points)), dtype=lifted.dtype)
 
     def fill(rows: slice) -> None:
-        np.exp(np.matmul(lifted[rows], scaled, out=kernel[rows]), out=kernel[rows])
+        np.exp(lifted[rows] @ scaled[:, : rows.stop], out=kernel[rows, : rows.stop])
 
     _on_all_cores(fill, blocks(len(points), len(points)))
     return kernel
@@ -59,7 +62,7 @@ def blocks(rows: int, columns: int) -> list[slice]:
 def _on_all_cores(fill: Callable[[slice], None], rows: list[slice]) -> None:
     """BLAS would share out only the matrix products, and leave the element-wise steps to one core."""
     if len(rows) >= _FEWEST_SHARED_BLOCKS:
-        Work().each("Kernels", fill, rows, largest=16)
+        Work().each("Kernels", fill, rows, largest=4)
         return
     for block in rows:
         fill(block)

@@ -1,5 +1,6 @@
 """Getting to the first map quickly: the browser loads its scripts while the server imports its own."""
 
+import gc
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -11,7 +12,7 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import FileResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from spoofmap.pages.runtime.hosts import OwnHostsOnly
@@ -23,10 +24,12 @@ window.plotlyLoaded ??= new Promise((onload, onerror) =>
 </script>"""
 
 
-def _plotly(request: Request) -> FileResponse:
-    script = files("plotly") / "package_data" / "plotly.min.js"
+def _plotly(request: Request) -> Response:
+    """In one piece, since every further piece would wait its turn behind the imports."""
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
     # Compressing its 5 MB for each new browser takes longer than sending them.
-    return FileResponse(str(script), headers={"Cache-Control": "max-age=86400", "Content-Encoding": "identity"})
+    headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "identity"}
+    return Response(script, headers=headers, media_type="text/javascript")
 
 
 ROUTES = [Route("/plotly.js", _plotly)]
@@ -34,8 +37,12 @@ MIDDLEWARE = [Middleware(OwnHostsOnly)]
 
 
 def _import_core() -> None:
-    for name in ("pages.widgets.sidebar", "core.diffusion.fitting"):
-        import_module(f"spoofmap.{name}")
+    gc.disable()  # Imports make little garbage, and looking for it would take a fifth of their time.
+    try:
+        import_module("spoofmap.pages.widgets.sidebar")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 _importing = threading.Thread(target=_import_core, daemon=True)
