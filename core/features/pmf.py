@@ -16,8 +16,8 @@ from spoofmap.core.support.jit import kernel
 
 BINS = 65_536
 _REACH = TAPS // 2
-# Sizes that transform quickly, so close together that little padding is transformed with a clip.
-_BLOCK_SIZES = [size for size in range(4096, 24_577, 64) if scipy.fft.next_fast_len(size, real=True) == size]
+# Close together, so that little padding is transformed; but SciPy keeps its plans for only sixteen sizes.
+_BLOCK_SIZES = tuple(64 * k for k in (64, 96, 120, 144, 160, 180, 192, 200, 216, 225, 240, 256, 288, 320, 360, 384))
 # SciPy transforms four rows at once, and any that are left over three times as slowly.
 _BATCH = 4
 
@@ -40,7 +40,7 @@ class Histograms:
     def add_to(self, counts: Floats) -> None:
         for channel, row in enumerate(counts):
             span = slice(*self.starts[channel : channel + 2])
-            row[self.bins[span]] += self.counts[span]
+            np.add.at(row, self.bins[span], self.counts[span])
 
     def dense(self, bins: int = BINS) -> Floats:
         counts = np.zeros((len(self.starts) - 1, bins))
@@ -77,7 +77,7 @@ def count_amplitudes(spectra: Spectra, length: int, bank: str, size: int, channe
     return Histograms(starts, bins[: starts[-1]], counts[: starts[-1]])
 
 
-@lru_cache(maxsize=2 * len(_BLOCK_SIZES))
+@lru_cache(maxsize=64)
 def _paired_responses(bank: str, size: int, block: int) -> Samples:
     """(pairs, 2, frequencies): the filters' gains, scaled to give outputs in bins."""
     taps = np.zeros((size + size % 2, block))
