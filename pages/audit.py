@@ -15,9 +15,9 @@ LISTED = 100
 corpus = state.corpus()
 page.title("Audit", "A detector can score well for the wrong reasons. These checks look for them.")
 found = page.wait(RESULTS.run(("audit", corpus), lambda work: audit_corpus(corpus, work)))
-for finding in found.findings:
-    page.notice(finding, "warning")
-if not found.findings:
+if found.findings:
+    page.notice("\n".join(f"• {finding}" for finding in found.findings), "warning")
+else:
     page.notice(found.conclusion, "info" if found.unchecked else "success")
 for gap in found.unchecked:
     page.notice(gap)

@@ -1,4 +1,6 @@
 import os
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from spoofmap.core import audio
 from spoofmap.core.corpus import open_corpus
 from spoofmap.core.detection import demo_detector
+from spoofmap.core.detection.batch import judge_files
 from spoofmap.core.features import extract
 from spoofmap.core.features.examples import unpacked
 from spoofmap.core.insight import audit_detector
@@ -26,6 +29,20 @@ def test_processes_give_what_threads_give(small_corpus, empty_cache, monkeypatch
     cache.shrink()
     apart = extract(small_corpus, demo_detector().readers, Work(2, processes=True)).values
     assert all(np.array_equal(here[key], apart[key]) for key in here)
+
+
+def test_processes_find_files_by_relative_paths_after_a_change_of_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr("spoofmap.core.work._SECONDS_WORTH_PROCESSES", 0)
+    work, clip = Work(2, processes=True), open_corpus().clips.file[0]
+    work.each("", abs, range(4), seconds_each=1)
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(clip, "here.flac")
+    (_, found), (_, lost) = judge_files(demo_detector(), [Path("here.flac"), Path("gone.flac")], work=work)
+    assert found.score == pytest.approx(demo_detector().judge(clip).score, abs=1e-4)
+    assert str(lost) == "gone.flac is missing."
+    shutil.copy(clip, "other.flac")
+    Path("manifest.csv").write_text("path,label,split\nhere.flac,bonafide,eval\nother.flac,spoof,eval\n")
+    assert not extract(open_corpus("manifest.csv"), demo_detector().readers, work).left_out
 
 
 def test_an_audit_is_remembered_for_its_detector_and_gender(make_corpus, tmp_path, empty_cache, monkeypatch):

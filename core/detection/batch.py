@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from spoofmap.core import audio
 from spoofmap.core.corpus import UNKNOWN
@@ -16,6 +17,12 @@ from spoofmap.core.work import Work
 
 Outcome = Judgement | AudioError
 _SHORT_FILE_BYTES, _LONG_SECONDS = 2**20, 180
+
+
+class _Order(NamedTuple):
+    position: int
+    file: Path
+    name: str
 
 
 def judge_files(
@@ -31,21 +38,24 @@ def judge_in_batches(
     detector: Detector, files: Sequence[Path], gender: str, work: Work
 ) -> Iterator[dict[int, Outcome]]:
     """By position. Short files share the cores, and a long one takes them all in its turn."""
-
-    def judge(own: Work, positions: Sequence[int]) -> dict[int, Outcome]:
-        return {position: outcome_of(detector, files[position], gender, own) for position in positions}
-
+    judge = partial(_judge_each, detector, gender)
+    # Other processes do not follow this one from folder to folder.
+    orders = [_Order(position, file.absolute(), str(file)) for position, file in enumerate(files)]
     if len(files) == 1:
-        yield judge(work, [0])
+        yield judge(work, orders)
         return
-    long = [position for position, file in enumerate(files) if _is_large(file)]
-    short = sorted(set(range(len(files))).difference(long))
+    large = list(map(_is_large, files))
+    long, short = ([order for order in orders if large[order.position] == wanted] for wanted in (True, False))
     seconds = seconds_apart(detector.readers)
     for _, batch in work.batches("Scoring", partial(judge, Work(1)), short, largest=64, seconds_each=seconds):
         yield batch
-    for done, position in enumerate(long):
+    for done, order in enumerate(long):
         work.progress("Scoring long recordings", done, len(long))
-        yield judge(Work(work.jobs), [position])
+        yield judge(Work(work.jobs), [order])
+
+
+def _judge_each(detector: Detector, gender: str, work: Work, orders: Sequence[_Order]) -> dict[int, Outcome]:
+    return {position: outcome_of(detector, file, gender, work, name) for position, file, name in orders}
 
 
 def _is_large(file: Path) -> bool:
@@ -55,11 +65,13 @@ def _is_large(file: Path) -> bool:
         return False  # Judging it gives the cause.
 
 
-def outcome_of(detector: Detector, source: audio.Source | audio.Array, gender: str, work: Work) -> Outcome:
+def outcome_of(
+    detector: Detector, source: audio.Source | audio.Array, gender: str, work: Work, name: str | None = None
+) -> Outcome:
     if isinstance(source, Path) and source.is_dir():
-        return AudioError(str(source), "holds no audio files.")
+        return AudioError(name or str(source), "holds no audio files.")
     try:
-        judgement = detector.judge(source, gender, work=work)
+        judgement = detector.judge(source, gender, name=name, work=work)
     except AudioError as error:
         return error
     # Thousands of timelines would fill the memory.

@@ -99,6 +99,7 @@ class Bank(ABC):
     about: str
     size: int
     """The number of channels, or its default if the bank is `resizable`."""
+    channel_word = "channel"
     measures: Mapping[str, Measure]
     about_measures: str
     axis: Axis | None = None

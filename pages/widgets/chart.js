@@ -1,6 +1,7 @@
 // Draws a Plotly figure in place. Streamlit's own chart reports no clicks in 3D and forgets the camera.
 const GREY = "#9aa0aa";
 const CLICK_PIXELS = 4;
+const PROJECTOR_PIXELS = 1800; // As in style.css.
 
 // What a visitor does to a map outlives its element, and is kept in the address so that a link restores it.
 const shared = (window.spoofmap ??= { views: {} });
@@ -63,6 +64,7 @@ function compose(plot, { dark }) {
   const swaps = dark ? Object.entries(onDark) : [];
   const swapped = (json) => JSON.parse(swaps.reduce((text, [light, other]) => text.replaceAll(light, other), json));
   const { data, layout } = swapped(figure);
+  if (innerWidth >= PROJECTOR_PIXELS) layout.template.layout.font.size *= 1.2;
   const view = viewName && viewOf(viewName);
   if (!view) return { data, layout };
   for (const trace of data.filter(({ name }) => view.grey.has(name))) {

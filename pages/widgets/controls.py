@@ -41,9 +41,9 @@ def _banks() -> dict[str, Bank]:
 
 def adopt(settings: Settings) -> None:
     """Set every control. Call it from a callback, before the controls are drawn."""
-    state = st.session_state
+    state, banks = st.session_state, _banks()
     state["settings.banks"] = [selection.bank for selection in settings.selections]
-    for selection in (*(Selection.parse(name, _banks()) for name in _banks()), *settings.selections):
+    for selection in (*(Selection.parse(name, banks) for name in banks), *settings.selections):
         state[f"settings.{selection.bank}.size"] = selection.size
         state[f"settings.{selection.bank}.channels.{selection.size}"] = list(selection.channels)
         state[f"settings.{selection.bank}.measures"] = list(selection.measures)
@@ -120,9 +120,8 @@ def draw_banks() -> None:
 
 def _draw_bank(name: str) -> None:
     bank, size = _banks()[name], st.session_state[f"settings.{name}.size"]
-    labels, title = dict(enumerate(bank.channels(size), 1)), f"{bank.title}: channels"
-    if all(label.startswith("layer ") for label in labels.values()):
-        labels, title = {k: label.removeprefix("layer ") for k, label in labels.items()}, f"{bank.title}: layers"
+    labels = {k: label.removeprefix(f"{bank.channel_word} ") for k, label in enumerate(bank.channels(size), 1)}
+    title = f"{bank.title}: {bank.channel_word}s"
     if all(label.endswith(" Hz") for label in labels.values()):
         labels, title = {k: label.removesuffix(" Hz") for k, label in labels.items()}, f"{title}, in Hz,"
     hint = "".join(f"\n- **{key}**: {measure.title}. {measure.definition}" for key, measure in bank.measures.items())

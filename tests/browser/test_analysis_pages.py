@@ -125,3 +125,18 @@ def test_every_latex_export_compiles(visit, compile_latex):
                 button.click()
             exports.append(download.value.path().read_bytes())
     compile_latex(b"\n\n".join(exports))
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1920, 1080)])
+def test_a_projector_shows_the_whole_map_and_every_figure_of_its_table(visit, size):
+    visitor = visit(size=size)
+    visitor.page.wait_for_timeout(500)
+    assert framing(visitor.settle().chart())[0] == 1
+    for box in (visitor.main, visitor.main.locator(".sm-table")):
+        assert box.evaluate("(box) => box.scrollWidth <= box.clientWidth")
+
+
+def test_results_count_the_unfamiliar_clips_by_reason(visit):
+    visitor = visit("results?tab=Unfamiliar+clips")
+    total = int(re.search(r"Unfamiliar: (\d+) of 220", visitor.main.inner_text())[1])
+    assert 0 < total == sum(map(int, visitor.main.locator(".sm-table td.number").all_inner_texts()))

@@ -17,6 +17,7 @@ from spoofmap.core.speakers.experiment import Experiment, Result, run_experiment
 from spoofmap.core.speakers.line_histograms import histograms, versions
 from spoofmap.core.speakers.lists import plan_from_lists
 from spoofmap.core.speakers.protocol import plan_trials
+from spoofmap.core.speakers.supervector import train_for
 from spoofmap.core.speakers.svm import KERNELS, SpeakerSvm, SvmSettings, clean_reference, fit_machine
 from spoofmap.core.speakers.trial_scores import TrialScores
 from spoofmap.core.speakers.tuning import stored_settings, tune
@@ -233,6 +234,16 @@ def test_the_booth_knows_a_voice_from_one_recording_and_stores_nothing(plan, emp
     assert sorted(empty_cache.rglob("*")) == stored
     with pytest.raises(SpoofmapError, match="5 minutes"):
         ready.enrol([np.ones(16000 * 151)] * 2)
+
+
+def test_speech_that_is_like_the_backgrounds_counts_for_less(plan):
+    verifier, background = train_for(plan.trial, Work()), plan.trial.background
+    assert len(verifier.rivals) == 3 * len({call.speaker for call in background})
+    known, new = (
+        [verifier.embed(call.hear()).commonness for call in calls]
+        for calls in (background, plan.trial.enrolments[0].calls)
+    )
+    assert min(known) > max(new)
 
 
 def test_a_detector_in_front_stops_only_what_it_detects():

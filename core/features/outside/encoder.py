@@ -29,6 +29,7 @@ class Encoder(OutsideBank):
     network: "Network | None" = field(default=None, compare=False, repr=False)
 
     name, title, stops_early = "encoder", "Your encoder", True
+    channel_word = "layer"
     about_measures = "A layer gives a row of numbers every 20 ms, and a clip the mean and spread of each."
 
     @classmethod
