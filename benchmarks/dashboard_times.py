@@ -5,6 +5,7 @@ usage: python benchmarks/dashboard_times.py [CORPUS]
 A corpus uses SPOOFMAP_CACHE as it is, and only its controls are timed.
 """
 
+import re
 import sys
 import tempfile
 import time
@@ -21,6 +22,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from dashboard import Visitor, launch, serving
 
 DRAWS = "() => +document.querySelector('.sm-chart')?.dataset.draws"
+PATIENCE_FOR_A_CORPUS_MS = 30 * 60_000
 PAGES = ("tour", "upload", "results", "compare", "method", "audit", "corpus", "detector", "speakers")
 
 
@@ -43,7 +45,7 @@ def report(name, times, baseline=None):
 
 def pill_times(visitor):
     def pill(text):
-        return visitor.sidebar.locator("button").get_by_text(text, exact=True).first.click
+        return visitor.sidebar.locator("button").get_by_text(re.compile(f"^{text}( Hz)?$")).first.click
 
     choices = {"channel": ("1446", "2264", "0"), "measure": ("kl", "chi", "symkl"), "gender": ("Male", "Female")}
     return {kind: [timed(visitor, pill(name)) for name in names] for kind, names in choices.items()}
@@ -73,7 +75,7 @@ def first_map(browser, *arguments, **environment):
     visitor, start = Visitor(browser, ""), time.perf_counter()
     with serving(*arguments, **environment) as (address, _):
         visitor.page.goto(address)
-        visitor.page.wait_for_function(DRAWS, polling=20, timeout=0)
+        visitor.page.wait_for_function(DRAWS, polling=20, timeout=PATIENCE_FOR_A_CORPUS_MS)
         taken = time.perf_counter() - start
         visitor.context.close()
     return taken

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from common import ROOT, run
-from dashboard_times import Visitor, first_map, launch, pill_times, serving
+from dashboard_times import DRAWS, PATIENCE_FOR_A_CORPUS_MS, Visitor, first_map, launch, pill_times, serving
 from playwright.sync_api import sync_playwright
 
 RELEASE = "c2d1eed"
@@ -47,8 +47,12 @@ def new_corpus(browser, corpus, *, kept, **environment):
 def controls(browser, corpus, *, kept, **environment):
     with serving(corpus, SPOOFMAP_CACHE=str(kept), **environment) as (address, _):
         visitor = Visitor(browser, address)
-        visitor.page.set_default_timeout(0)
-        times = pill_times(visitor.open("?preset=paper-reduced"))
+        visitor.page.goto(f"{address}/?preset=paper-reduced")
+        visitor.page.wait_for_function(DRAWS, timeout=PATIENCE_FOR_A_CORPUS_MS)
+        for folded in visitor.settle().sidebar.get_by_text("Gammatone: channels", exact=True).all():
+            folded.click()
+        visitor.page.wait_for_timeout(1000)
+        times = pill_times(visitor)
         visitor.context.close()
     return np.median(times["channel"] + times["measure"])
 

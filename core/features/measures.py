@@ -103,15 +103,17 @@ def _distances(starts: Ints, bins: NDArray[np.uint16], counts: Floats, pmfs: Flo
     gathered, ps, qs = np.empty(pmfs.shape[1]), np.empty(pmfs.shape[1], np.float32), np.empty(pmfs.shape[1], np.float32)
     for channel in range(len(pmfs)):
         own_bins, own = bins[starts[channel] : starts[channel + 1]], counts[starts[channel] : starts[channel + 1]]
-        pmf, total, fewest, shared = pmfs[channel], 0.0, own[0], 0
+        # Positive numbers are in the order of their bits, and only a minimum of integers vectorises.
+        pmf, bits = pmfs[channel], own.view(np.int64)
+        total, fewest, shared = 0.0, bits[0], 0
         for i in range(len(own)):
             gathered[i] = pmf[own_bins[i]]
         for i in range(len(own)):
             total += own[i]
-            fewest = own[i] if own[i] < fewest else fewest
+            fewest = min(fewest, bits[i])
             shared += gathered[i] > 0
         q_bins, q_least, q_squares, q_logs, q_entropy, q_inverses = sums[channel]
-        p_least, p_only, q_only = fewest / total, len(own) - shared, q_bins - shared
+        p_least, p_only, q_only = np.int64(fewest).view(np.float64) / total, len(own) - shared, q_bins - shared
 
         # An empty bin gets `floor`, taken evenly from the PMF's other bins; never so much that one turns negative.
         floor = min(

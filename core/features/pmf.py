@@ -33,7 +33,7 @@ class Histograms:
 
     @classmethod
     def from_dense(cls, counts: Floats) -> Self:
-        channels, bins = np.nonzero(counts)
+        channels, bins = np.divmod(np.flatnonzero(counts != 0), counts.shape[1])  # A quarter of `nonzero`'s time.
         starts = np.searchsorted(channels, np.arange(len(counts) + 1))
         return cls(starts, bins.astype(np.uint16), counts[channels, bins].astype(np.float64))
 

@@ -22,7 +22,7 @@ from spoofmap.core.support import plain
 from spoofmap.core.support.files import SCRATCH_SUFFIX, write_atomically
 
 # joblib cannot see that a called function has changed: raise this whenever cached values would differ.
-ALGORITHM_VERSION = 5
+ALGORITHM_VERSION = 6
 
 # No entry takes this long to write, so an older scratch file is what a killed run left.
 _WRITING_SECONDS = 3600

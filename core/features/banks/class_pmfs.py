@@ -1,6 +1,7 @@
 """The paper's features: how much farther a clip's PMFs lie from the spoof PMFs than from the bona fide ones."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -145,12 +146,12 @@ def _fit(corpus: Corpus, spec: BankSpec, work: Work) -> ClassPmfs:
 
 
 def _count_rest(count: _Count, clips: list[tuple[str, str, str]], spec: BankSpec, work: Work, key: str) -> None:
-    totals = {group: total.dense() for group, total in count.totals.items()}
+    totals = _tallies(spec) | {group: total.dense() for group, total in count.totals.items()}
     first, saved = count.done, time.monotonic()
     stage = f"Counting class PMFs ({spec.bank})"
     for done, (parts, unreadable) in work.batches(stage, partial(_count_batch, spec), clips[first:]):
         for group, part in parts.items():
-            part.add_to(totals.setdefault(group, np.zeros((spec.size, BINS))))
+            part.add_to(totals[group])
         count.done = first + done
         count.unreadable += unreadable
         if count.done == len(clips) or time.monotonic() - saved > _CHECKPOINT_SECONDS:
@@ -160,7 +161,7 @@ def _count_rest(count: _Count, clips: list[tuple[str, str, str]], spec: BankSpec
 
 
 def _count_batch(spec: BankSpec, clips: Sequence[tuple[str, str, str]]) -> tuple[dict[Group, Histograms], list[str]]:
-    totals: dict[Group, Floats] = {}
+    totals = _tallies(spec)
     unreadable = []
     for file, gender, label in clips:
         try:
@@ -168,10 +169,12 @@ def _count_batch(spec: BankSpec, clips: Sequence[tuple[str, str, str]]) -> tuple
         except AudioError:
             unreadable.append(file)
             continue
-        if (gender, label) not in totals:
-            totals[gender, label] = np.zeros((spec.size, BINS))
         own.add_to(totals[gender, label])
     return {group: Histograms.from_dense(total) for group, total in totals.items()}, unreadable
+
+
+def _tallies(spec: BankSpec) -> defaultdict[Group, Floats]:
+    return defaultdict(lambda: np.zeros((spec.size, BINS)))
 
 
 def _is_readable(file: str) -> bool:
