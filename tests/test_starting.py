@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from dashboard import Visitor, free_port, listening
+from dashboard import Visitor, free_port, listening, serving
 
 import spoofmap
 from spoofmap.core.corpus import open_corpus
@@ -47,6 +47,16 @@ def test_streamlit_run_serves_the_demo_on_loopback_alone(browser, monkeypatch):
         assert len(visitor.points()) > 100
         assert visitor.foreign_requests == []
         assert {each.laddr.ip for each in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
+        visitor.context.close()
+
+
+def test_the_command_serves_both_demos_from_any_folder(browser, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with serving(command=(PYTHON, "-m", "spoofmap.core.cli")) as (address, _):
+        visitor = Visitor(browser, address)
+        for demo in ("demo:studio", "demo:voices"):
+            assert len(visitor.open(f"?corpus={demo}").points()) > 100
+            assert 0 < float(visitor.headline()[:-1]) < 20
         visitor.context.close()
 
 

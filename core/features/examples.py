@@ -104,7 +104,7 @@ def _cues(clip: Clip) -> Floats:
 
 
 def unpacked(cues: Floats) -> Samples:
-    """An example's cues in single precision. NumPy's own conversion would take a quarter of the training's time."""
+    """An example's cues in single precision. NumPy's own conversion is several times as slow."""
     return _taken(cues.view(np.uint16).ravel(), _EVERY_HALF).reshape(cues.shape)
 
 

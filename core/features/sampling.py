@@ -71,7 +71,8 @@ def read_each(
     """
     known: dict[int, list[T]] = dict(pair for chunk in cache.chunks(resume) for pair in chunk) if resume else {}
     lacking = [numbered for numbered in enumerate(clips.file) if not known.get(numbered[0])]
-    for _, batch in work.batches(stage, partial(_read_batch, function), lacking, largest=32, seconds_each=seconds_each):
+    # Progress is shown, and Stop obeyed, only between batches, and a clip's examples can take a third of a second.
+    for _, batch in work.batches(stage, partial(_read_batch, function), lacking, largest=8, seconds_each=seconds_each):
         known.update(batch)
         if resume:
             cache.add_chunk(resume, batch)

@@ -49,7 +49,8 @@ def _spread(covariance: Floats) -> float:
 
 
 def _camera(placed: Floats, sight: Floats, shape: float) -> dict[str, Any]:
-    seen, slopes = np.asfortranarray(placed @ sight.T), _FILL * _HALF_VIEW * np.array([shape, 1])
+    seen = np.asfortranarray(placed @ sight.T)  # The extremes of columns are then quick to find.
+    slopes = _FILL * _HALF_VIEW * np.array([shape, 1])
     # The tightest pyramid of sight round the points: each pair of its walls meets at some depth.
     depths = seen[:, 2:] * slopes
     upper, lower = (seen[:, :2] + depths).max(axis=0), (seen[:, :2] - depths).min(axis=0)

@@ -39,7 +39,9 @@ MIDDLEWARE = [Middleware(OwnHostsOnly)]
 def _import_core() -> None:
     gc.disable()  # Imports make little garbage, and looking for it would take a fifth of their time.
     try:
-        import_module("spoofmap.pages.widgets.sidebar")
+        # The map needs no scikit-learn, but the jobs after it would all import that at once.
+        for name in ("spoofmap.pages.widgets.sidebar", "sklearn.base"):
+            import_module(name)
     finally:
         gc.freeze()
         gc.enable()
