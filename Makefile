@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 RUNTIME := .venv/.runtime
 TOOLS := .venv/.tools
-SWEEP := $(addprefix tests/browser/,test_every_state.py test_analysis_pages.py test_remembering.py)
+SWEEP := $(patsubst %,tests/browser/test_%.py,every_state analysis_pages remembering bringing own_corpus speakers_page)
 NEURAL := .venv/.neural
 
 .PHONY: run test sweep neural lint types newest floors lock
@@ -13,7 +13,7 @@ run: $(RUNTIME)
 test: lint types
 	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(addprefix --ignore ,$(SWEEP) tests/neural)
 
-# The slower browser tests, among them every demo, preset and gender on every page.
+# The other browser tests, among them every demo, preset and gender on every page.
 sweep: $(TOOLS)
 	"$(BIN)/pytest" $(SWEEP)
 
