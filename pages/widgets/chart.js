@@ -184,6 +184,8 @@ function listen(plot) {
     view.camera = liveCamera(plot) ?? view.camera;
     plot.queue = plot.queue.then(() => spreadLabels(plot)).catch(reportError);
   };
+  // The camera glides on for a moment after the pointer has stopped.
+  const keepRestingCamera = () => [0, 300].forEach((wait) => setTimeout(() => requestAnimationFrame(keepCamera), wait));
   let hovered = null;
   let pressed = null;
 
@@ -196,14 +198,14 @@ function listen(plot) {
     const { x, y, row: before } = pressed;
     const row = before ?? hovered;
     pressed = null;
-    if (Math.hypot(event.clientX - x, event.clientY - y) >= CLICK_PIXELS) requestAnimationFrame(keepCamera);
+    if (Math.hypot(event.clientX - x, event.clientY - y) >= CLICK_PIXELS) keepRestingCamera();
     else if (row !== null && event.button === 0) {
       replay(plot.given.view.startsWith("timeline") ? `${plot.given.view}-${row}` : row);
       plot.report("clicked", { row, time: Date.now() });
     }
   };
   document.addEventListener("pointerup", release, { capture: true, signal: plot.life.signal });
-  plot.addEventListener("wheel", () => setTimeout(keepCamera, 150), { capture: true, passive: true });
+  plot.addEventListener("wheel", keepRestingCamera, { capture: true, passive: true });
   plot.on("plotly_relayout", (change) => {
     const { xaxis, yaxis } = plot._fullLayout;
     if ("xaxis.autorange" in change) view.zoom = null;
