@@ -1,5 +1,7 @@
 """The `spoofmap` command. Each command imports the core inside its body, so that `--help` answers at once."""
 
+import atexit
+import gc
 import io
 import sys
 from importlib import import_module
@@ -29,6 +31,9 @@ def version(wanted: Annotated[bool, typer.Option("--version", help="Print the ve
 
 
 def main() -> None:
+    # Full collections, during the imports and again on the way out, would add half a second to every command.
+    gc.set_threshold(2000, 10, 100)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a file name that the terminal cannot show
     run_to_the_end(lambda: app(sys.argv[1:] or ["serve"], prog_name="spoofmap"))

@@ -18,7 +18,7 @@ from spoofmap.core.detection.saving import demo_detector
 from spoofmap.core.detection.screening import Screening
 from spoofmap.core.detection.settings import Settings
 from spoofmap.core.errors import SpoofmapError, require_type
-from spoofmap.core.features import BankSpec, ClipReader, Features, Key, bank_of, extract
+from spoofmap.core.features import BankSpec, ClipReader, Features, Key, extract, fit_banks
 from spoofmap.core.features.sampling import sample_classes
 from spoofmap.core.forge import ATTACKS
 from spoofmap.core.support import Ints, cache
@@ -71,18 +71,16 @@ class Study:
         """What the settings need; or, given `keys`, those whole banks, so that any choice among them is at hand."""
         self.require_labels()
         settings, corpus = self.settings, self.corpus
-        ready = (
-            self.detector.readers
-            if self.detector
-            else _shipped_readers(corpus, [key for key in keys or settings.keys if not settings.seed_of(key)])
+        wanted = keys or settings.keys
+        unseeded = [key for key in wanted if not settings.seed_of(key)]
+        ready = dict(self.detector.readers if self.detector else _shipped_readers(corpus, unseeded))
+        lacking = [key for key in wanted if key not in ready]
+        for name in (key for key in lacking if not isinstance(key, BankSpec)):
+            ready[name] = settings.scorer.listeners[name](corpus, work, settings.seed)
+        ready.update(
+            fit_banks(corpus, [key for key in lacking if isinstance(key, BankSpec)], work, settings.seed).items()
         )
-
-        def fit(key: Key) -> ClipReader:
-            if isinstance(key, BankSpec):
-                return bank_of(key).fit(corpus, key, work, settings.seed)
-            return settings.scorer.listeners[key](corpus, work, settings.seed)
-
-        readers = {key: ready.get(key) or fit(key) for key in keys or settings.keys}
+        readers = {key: ready[key] for key in wanted}
         return extract(corpus, readers, work, None if keys else settings.channels)
 
     def analyse(self, features: Features) -> AppliedModel:

@@ -119,6 +119,12 @@ class Bank(ABC):
     def fit(self, corpus: Corpus, spec: BankSpec, work: Work, seed: int = 0) -> ClipReader:
         """On the train split. Raises SpoofmapError, saying what to install, if the bank lacks something."""
 
+    def fit_along(
+        self, corpus: Corpus, spec: BankSpec, others: Sequence[BankSpec], work: Work, seed: int = 0
+    ) -> Mapping[BankSpec, ClipReader]:
+        """`fit`, and in the same pass over the clips those of `others` that can share it."""
+        return {spec: self.fit(corpus, spec, work, seed)}
+
     def profiles(self, clip: Clip, spec: BankSpec) -> Floats:
         """(channels, points of `axis`): a picture of what each channel finds in a clip."""
         return np.empty((spec.size, 0))

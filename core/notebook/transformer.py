@@ -14,7 +14,7 @@ from spoofmap.core.corpus import POOLED, Corpus
 from spoofmap.core.detection import Wishes, bring, using
 from spoofmap.core.detection.model import select
 from spoofmap.core.errors import SpoofmapError
-from spoofmap.core.features import Clip, bank_of
+from spoofmap.core.features import Clip, bank_of, fit_banks
 from spoofmap.core.features.outside.plugin import Function
 from spoofmap.core.notebook.inputs import as_a_corpus, as_recording, recordings_in
 from spoofmap.core.support import Floats
@@ -70,7 +70,7 @@ class BankTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.settings_ = using(brought, None, [self.banks] if isinstance(self.banks, str) else self.banks)
         specs = list(map(self.settings_.spec, self.settings_.selections))
         corpus = self._corpus(X, y) if any(bank_of(spec).learns for spec in specs) else _NO_CLIPS
-        self.readers_ = {spec: bank_of(spec).fit(corpus, spec, Work(), self.seed) for spec in specs}
+        self.readers_ = fit_banks(corpus, specs, Work(), self.seed)
         return self
 
     def transform(self, X: Any) -> Floats:

@@ -12,7 +12,7 @@ import soundfile
 
 from spoofmap.core import audio
 from spoofmap.core.corpus import open_corpus
-from spoofmap.core.features import BANKS
+from spoofmap.core.features import fit_banks
 from spoofmap.core.features.bank import BankSpec
 from spoofmap.core.features.extraction import extract as extract_with
 from spoofmap.core.support import cache
@@ -23,7 +23,7 @@ SPEC = BankSpec("gammatone", 4)
 
 def extract(corpus, specs, work=None, needed=None):
     work = work or Work()
-    return extract_with(corpus, {spec: BANKS[spec.bank].fit(corpus, spec, work) for spec in specs}, work, needed)
+    return extract_with(corpus, fit_banks(corpus, specs, work), work, needed)
 
 
 def values(folder, spec=SPEC, **work):
@@ -172,3 +172,14 @@ def test_dask_workers_give_the_same_features(folder, spoofmap, tmp_path):
     cache.shrink()
     spoofmap(*arguments, tmp_path / "local.csv")
     assert (tmp_path / "dask.csv").read_text() == (tmp_path / "local.csv").read_text()
+
+
+def test_pmf_banks_share_one_reading_of_train_and_count_what_they_would_alone(folder, reads):
+    corpus, specs = open_corpus(folder), [SPEC, BankSpec("clock", 9), BankSpec("mel", 3, normalise_level=False)]
+    together = fit_banks(corpus, specs, Work())
+    assert sorted(reads) == sorted(corpus.clips.file[corpus.clips.split == "train"])
+    for spec in specs:
+        cache.shrink()
+        assert fit_banks(corpus, [spec], Work())[spec].fingerprint() == together[spec].fingerprint()
+    partly_known = fit_banks(corpus, specs, Work())
+    assert [each.fingerprint() for each in partly_known.values()] == [each.fingerprint() for each in together.values()]

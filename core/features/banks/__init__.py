@@ -1,11 +1,15 @@
 """Every bank of features that a user can choose. A new one is a file here and an entry below."""
 
-from spoofmap.core.features.bank import Bank, BankSpec
+from collections.abc import Sequence
+
+from spoofmap.core.corpus import Corpus
+from spoofmap.core.features.bank import Bank, BankSpec, ClipReader
 from spoofmap.core.features.banks.class_pmfs import PmfBank
 from spoofmap.core.features.banks.cue_discriminants import CueBank
 from spoofmap.core.features.banks.decoder_clock import ClockBank
 from spoofmap.core.features.banks.lfcc import LfccBank
 from spoofmap.core.features.banks.residual import ResidualBank
+from spoofmap.core.work import Work
 
 MAX_CHANNELS = 64
 BANKS: dict[str, Bank] = {
@@ -24,3 +28,11 @@ BANKS: dict[str, Bank] = {
 
 def bank_of(spec: BankSpec) -> Bank:
     return spec.outside or BANKS[spec.bank]
+
+
+def fit_banks(corpus: Corpus, specs: Sequence[BankSpec], work: Work, seed: int = 0) -> dict[BankSpec, ClipReader]:
+    fitted: dict[BankSpec, ClipReader] = {}
+    for position, spec in enumerate(specs):
+        if spec not in fitted:
+            fitted |= bank_of(spec).fit_along(corpus, spec, specs[position + 1 :], work, seed)
+    return {spec: fitted[spec] for spec in specs}

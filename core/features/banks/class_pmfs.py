@@ -30,6 +30,8 @@ _DRAWN_EDGES = np.concatenate([1 - _OUTWARDS[::-1], _OUTWARDS])
 
 Group = tuple[str, str]
 """A gender and a label."""
+_TrainClip = tuple[str, str, str]
+"""A file, its gender and its label."""
 
 
 class PmfBank(Bank):
@@ -46,7 +48,12 @@ class PmfBank(Bank):
         return [f"{abs(centre):.0f} Hz" for centre in self._filters.centres(size)] if self.resizable else ["unfiltered"]
 
     def fit(self, corpus: Corpus, spec: BankSpec, work: Work, seed: int = 0) -> "ClassPmfs":
-        return _fit(corpus, spec, work)
+        return _fit(corpus, [spec], work)[spec]
+
+    def fit_along(
+        self, corpus: Corpus, spec: BankSpec, others: Sequence[BankSpec], work: Work, seed: int = 0
+    ) -> "dict[BankSpec, ClassPmfs]":
+        return _fit(corpus, [spec, *(each for each in others if each.bank in FILTER_BANKS and not each.outside)], work)
 
     def profiles(self, clip: Clip, spec: BankSpec) -> Floats:
         return _coarse(histograms(clip, spec))
@@ -123,17 +130,23 @@ class _Count:
     unreadable: list[str] = field(default_factory=list)
 
 
-def _fit(corpus: Corpus, spec: BankSpec, work: Work) -> ClassPmfs:
+def _fit(corpus: Corpus, specs: Sequence[BankSpec], work: Work) -> dict[BankSpec, ClassPmfs]:
     train = corpus.clips[corpus.clips.split == "train"].sort_values(["gender", "label", "file"])
-    clips = list(zip(train.file, train.gender, train.label, strict=True))
-    key = cache.digest("class counts", spec, cache.stamps(train.file), clips)
+    clips, stamps = list(zip(train.file, train.gender, train.label, strict=True)), cache.stamps(train.file)
+    keys = {spec: cache.digest("class counts", spec, stamps, clips) for spec in specs}
+    counts = {spec: _recalled(key) for spec, key in keys.items()}
+    for first in sorted({count.done for count in counts.values()} - {len(clips)}):
+        _count_rest({spec: count for spec, count in counts.items() if count.done == first}, clips, first, work, keys)
+    return {spec: ClassPmfs(spec, _by_gender(corpus, count)) for spec, count in counts.items()}
+
+
+def _recalled(key: str) -> _Count:
     count: _Count | None = cache.recall(key)
     # A file can become readable with no change to its size or time, as when its permissions are mended.
-    if count is None or any(map(_is_readable, count.unreadable)):
-        count = _Count()
-    if count.done < len(clips):
-        _count_rest(count, clips, spec, work, key)
+    return _Count() if count is None or any(map(_is_readable, count.unreadable)) else count
 
+
+def _by_gender(corpus: Corpus, count: _Count) -> dict[str, dict[str, Histograms]]:
     counts: dict[str, dict[str, Histograms]] = {gender: {} for gender in (POOLED, *GENDERS)}
     for label in (BONAFIDE, SPOOF):
         parts = {gender: total for (gender, found), total in count.totals.items() if found == label}
@@ -142,35 +155,45 @@ def _fit(corpus: Corpus, spec: BankSpec, work: Work) -> ClassPmfs:
         counts[POOLED][label] = Histograms.from_dense(np.sum([part.dense() for part in parts.values()], axis=0))
         for gender in set(parts) & set(GENDERS):
             counts[gender][label] = parts[gender]
-    return ClassPmfs(spec, {gender: classes for gender, classes in counts.items() if len(classes) == 2})
+    return {gender: classes for gender, classes in counts.items() if len(classes) == 2}
 
 
-def _count_rest(count: _Count, clips: list[tuple[str, str, str]], spec: BankSpec, work: Work, key: str) -> None:
-    totals = _tallies(spec) | {group: total.dense() for group, total in count.totals.items()}
-    first, saved = count.done, time.monotonic()
-    stage = f"Counting class PMFs ({spec.bank})"
-    for done, (parts, unreadable) in work.batches(stage, partial(_count_batch, spec), clips[first:]):
-        for group, part in parts.items():
-            part.add_to(totals[group])
-        count.done = first + done
-        count.unreadable += unreadable
-        if count.done == len(clips) or time.monotonic() - saved > _CHECKPOINT_SECONDS:
-            count.totals = {group: Histograms.from_dense(total) for group, total in totals.items()}
-            cache.store(key, count)
+def _count_rest(
+    counts: dict[BankSpec, _Count], clips: list[_TrainClip], first: int, work: Work, keys: dict[BankSpec, str]
+) -> None:
+    totals = {
+        spec: _tallies(spec) | {group: total.dense() for group, total in count.totals.items()}
+        for spec, count in counts.items()
+    }
+    stage, saved = f"Counting class PMFs ({', '.join(spec.bank for spec in counts)})", time.monotonic()
+    for done, (parts, unreadable) in work.batches(stage, partial(_count_batch, list(counts)), clips[first:]):
+        for (spec, group), part in parts.items():
+            part.add_to(totals[spec][group])
+        for count in counts.values():
+            count.done = first + done
+            count.unreadable += unreadable
+        if first + done == len(clips) or time.monotonic() - saved > _CHECKPOINT_SECONDS:
+            for spec, count in counts.items():
+                count.totals = {group: Histograms.from_dense(total) for group, total in totals[spec].items()}
+                cache.store(keys[spec], count)
             saved = time.monotonic()
 
 
-def _count_batch(spec: BankSpec, clips: Sequence[tuple[str, str, str]]) -> tuple[dict[Group, Histograms], list[str]]:
-    totals = _tallies(spec)
+def _count_batch(
+    specs: Sequence[BankSpec], clips: Sequence[_TrainClip]
+) -> tuple[dict[tuple[BankSpec, Group], Histograms], list[str]]:
+    totals = {spec: _tallies(spec) for spec in specs}
     unreadable = []
     for file, gender, label in clips:
         try:
-            own = histograms(Clip(audio.load(file)), spec)
+            clip = Clip(audio.load(file))
         except AudioError:
             unreadable.append(file)
             continue
-        own.add_to(totals[gender, label])
-    return {group: Histograms.from_dense(total) for group, total in totals.items()}, unreadable
+        for spec in specs:
+            histograms(clip, spec).add_to(totals[spec][gender, label])
+    parts = {(spec, group): Histograms.from_dense(total) for spec in specs for group, total in totals[spec].items()}
+    return parts, unreadable
 
 
 def _tallies(spec: BankSpec) -> defaultdict[Group, Floats]:
