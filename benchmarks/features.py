@@ -24,13 +24,13 @@ batch, classes = pickle.load(sys.stdin.buffer)
 taps = reference["filter_bank"]()
 def features():
     return [reference["clip_features"](samples.astype(float), taps, *classes) for samples in batch]
-print(min(timeit.repeat(features, number=1, repeat=3 if len(batch) > 1 else 1)))
+print(min(timeit.repeat(features, number=1, repeat=2 if len(batch) > 1 else 1)))
 """
 
 corpus = open_corpus(SHARED / "data/asvspoof2019-clips")
 clips = [audio.load(file) for file in corpus.clips.file]
 banks = list(Study(corpus, preset("paper-full")).extract(Work()).readers.values())
-classes = [np.vstack([bank.references["pooled"][label].pmfs for bank in banks]) for label in ("spoof", "bonafide")]
+classes = list(np.concatenate([bank.references.pmfs[:2] for bank in banks], axis=1))
 
 
 def ours(batch):
@@ -46,7 +46,9 @@ def theirs(batch):
 print("clips, mean length | reference ms | spoofmap ms | ratio")
 with threadpool_limits(1):
     for batch in ([samples[:16_000] for samples in clips], clips, [np.resize(np.concatenate(clips), 600 * 16_000)]):
-        slow, fast = (1000 * taken / len(batch) for taken in (theirs(batch), seconds(partial(ours, batch), 4)))
+        # In turns, so that a busy spell does not fall on one side only.
+        turns = [(theirs(batch), seconds(partial(ours, batch), 2)) for _ in range(5 if len(batch) > 1 else 2)]
+        slow, fast = 1000 * np.min(turns, axis=0) / len(batch)
         length = np.mean([len(samples) for samples in batch]) / audio.RATE
         print(f"{len(batch):3} of {length:5.1f} s | {slow:8.1f} | {fast:7.2f} | {slow / fast:4.1f}x")
 

@@ -20,7 +20,7 @@ def features(
     from spoofmap.core.cli.setup import open_study, warn_left_out, working
     from spoofmap.core.detection import feature_table
     from spoofmap.core.support import write_text
-    from spoofmap.core.support.delimited import to_csv
+    from spoofmap.core.support.delimited import features_csv, to_csv
 
     study = open_study(given, model, labels=False)
     check_output(out, study.corpus, model, *given.inputs, kind=FEATURES)
@@ -28,11 +28,12 @@ def features(
         if study.corpus.labelled:
             found = study.extract(work)
             table = feature_table(found, study.settings, found.rows(study.gender), own_gender=study.settings.by_gender)
-            left_out = found.left_out
+            text, left_out = features_csv(table), found.left_out
         else:
             screening = study.screen(work)
-            table, left_out = screening.feature_table(), screening.left_out
-    write_text(out, to_csv(table))
+            table = screening.feature_table()
+            text, left_out = to_csv(table), screening.left_out
+    write_text(out, text)
     warn_left_out(study.corpus, left_out)
     count = len(study.settings.feature_names)
     if given.json:

@@ -29,30 +29,25 @@ MEASURES = tuple(FORMULAS)
 _LN2 = math.log(2)
 
 
-class Reference(NamedTuple):
-    """A class PMF for each channel, (channels, bins), with its sums over occupied bins."""
+class References(NamedTuple):
+    """Class PMFs, (classes, channels, bins), with their sums over occupied bins."""
 
     pmfs: Floats
     sums: Floats
 
     @classmethod
     def from_counts(cls, counts: Floats) -> Self:
-        pmfs = counts / counts.sum(axis=1, keepdims=True)
-        occupied = (pmf[pmf > 0] for pmf in pmfs)
+        pmfs = counts / counts.sum(axis=2, keepdims=True)
+        occupied = (pmf[pmf > 0] for channels in pmfs for pmf in channels)
         sums = [(len(q), q.min(), q @ q, np.log(q).sum(), q @ np.log(q), (1 / q).sum()) for q in occupied]
-        return cls(pmfs, np.array(sums))
-
-    def of(self, channels: range) -> Self:
-        return type(self)(self.pmfs[channels.start : channels.stop], self.sums[channels.start : channels.stop])
+        return cls(pmfs, np.reshape(sums, (*pmfs.shape[:2], -1)))
 
 
-def distances(clip: Histograms, reference: Reference) -> Floats:
-    """(channels, measures), in the order of MEASURES."""
-    if len(clip.starts) != len(reference.pmfs) + 1:  # The compiled loop checks no index.
-        raise ValueError("The clip and the class differ in their number of channels.")
-    result = np.empty((len(reference.pmfs), len(MEASURES)))
-    _distances(clip.starts, clip.bins, clip.counts, reference.pmfs, reference.sums, result)
-    return result
+def distances(clip: Histograms, references: References, classes: Ints, first_channel: int = 0) -> Floats:
+    """(classes, channels, measures), in the order of MEASURES, to the references at the positions `classes`."""
+    if first_channel + len(clip.starts) - 1 > references.pmfs.shape[1]:  # The compiled loop checks no index.
+        raise ValueError("The clip has channels that the classes lack.")
+    return _distances(clip.starts, clip.bins, clip.counts, *references, classes, first_channel)
 
 
 def compare(p: Floats, q: Floats) -> dict[str, float]:
@@ -65,8 +60,8 @@ def compare(p: Floats, q: Floats) -> dict[str, float]:
         raise SpoofmapError(f"A PMF is a flat list of up to {BINS:,} finite numbers, none of them negative.")
     if not pair.any(axis=1).all():
         raise SpoofmapError("A PMF cannot be empty or all zeros.")
-    values = distances(Histograms.from_dense(pair[:1]), Reference.from_counts(pair[1:]))
-    return dict(zip(MEASURES, values[0].tolist(), strict=True))
+    values = distances(Histograms.from_dense(pair[:1]), References.from_counts(pair[None, 1:]), np.zeros(1, int))
+    return dict(zip(MEASURES, values[0, 0].tolist(), strict=True))
 
 
 @kernel
@@ -99,57 +94,71 @@ def _log_sums(ps: Samples, qs: Samples) -> tuple[float, float, float, float, flo
 
 
 @kernel
-def _distances(starts: Ints, bins: NDArray[np.uint16], counts: Floats, pmfs: Floats, sums: Floats, out: Floats) -> None:
-    gathered, ps, qs = np.empty(pmfs.shape[1]), np.empty(pmfs.shape[1], np.float32), np.empty(pmfs.shape[1], np.float32)
-    for channel in range(len(pmfs)):
+def _distances(
+    starts: Ints, bins: NDArray[np.uint16], counts: Floats, pmfs: Floats, sums: Floats, classes: Ints, first: int
+) -> Floats:
+    found = np.empty((len(classes), len(starts) - 1, len(MEASURES)))
+    for channel in range(len(starts) - 1):
         own_bins, own = bins[starts[channel] : starts[channel + 1]], counts[starts[channel] : starts[channel + 1]]
         # Positive numbers are in the order of their bits, and only a minimum of integers vectorises.
-        pmf, bits = pmfs[channel], own.view(np.int64)
-        total, fewest, shared = 0.0, bits[0], 0
-        for i in range(len(own)):
-            gathered[i] = pmf[own_bins[i]]
+        bits = own.view(np.int64)
+        total, fewest = 0.0, bits[0]
         for i in range(len(own)):
             total += own[i]
             fewest = min(fewest, bits[i])
-            shared += gathered[i] > 0
-        q_bins, q_least, q_squares, q_logs, q_entropy, q_inverses = sums[channel]
-        p_least, p_only, q_only = np.int64(fewest).view(np.float64) / total, len(own) - shared, q_bins - shared
+        own, least = own / total, np.int64(fewest).view(np.float64) / total
+        for at, kind in enumerate(classes):
+            _measure(own_bins, own, least, pmfs[kind, first + channel], sums[kind, first + channel], found[at, channel])
+    return found
 
-        # An empty bin gets `floor`, taken evenly from the PMF's other bins; never so much that one turns negative.
-        floor = min(
-            1e-3 * min(p_least, q_least),
-            0.999 * min(p_least * len(own) / max(q_only, 1), q_least * q_bins / max(p_only, 1)),
-        )
-        p_cut, q_cut, log_floor = floor * q_only / len(own), floor * p_only / q_bins, math.log(floor)
 
-        chi = p_squares = products = roots = overlap = q_seen = 0.0
-        for i in range(len(own)):
-            p, q = own[i] / total, gathered[i]
-            chi += (p - q) * (p - q) / (p + q)
-            p_squares += p * p
-            products += p * q
-            roots += np.sqrt(p * q)
-            overlap += min(p, q)
-            q_seen += q
-            ps[i], qs[i] = p - p_cut, q - q_cut if q > 0 else floor
-        kl, reverse_kl, js, log_q_seen, q_log_q = _log_sums(ps[: len(own)], qs)
+@kernel
+def _measure(bins: NDArray[np.uint16], own: Floats, p_least: float, pmf: Floats, sums: Floats, out: Floats) -> None:
+    """Between the shares `own` of a clip's occupied `bins`, and one class PMF."""
+    gathered, ps, qs = np.empty(len(own)), np.empty(len(own), np.float32), np.empty(len(own), np.float32)
+    shared = 0
+    for i in range(len(own)):
+        gathered[i] = pmf[bins[i]]
+    for i in range(len(own)):
+        shared += gathered[i] > 0
+    q_bins, q_least, q_squares, q_logs, q_entropy, q_inverses = sums
+    p_only, q_only = len(own) - shared, q_bins - shared
 
-        # Sums over the bins that only q occupies: the whole class's, expanded in the tiny q_cut, less those seen.
-        rest = 1 - q_seen - q_cut * q_only
-        rest_logs = q_logs - q_cut * q_inverses - (log_q_seen - p_only * log_floor)
-        rest_entropy = q_entropy - q_cut * (q_logs + q_bins - q_cut * q_inverses / 2)
-        rest_entropy -= q_log_q - p_only * floor * log_floor
-        kl += floor * (q_only * log_floor - rest_logs)
-        reverse_kl += rest_entropy - rest * log_floor
-        rest_js = rest * _LN2 + floor * (q_only * (log_floor + _LN2 - 1) - rest_logs)
+    # An empty bin gets `floor`, taken evenly from the PMF's other bins; never so much that one turns negative.
+    floor = min(
+        1e-3 * min(p_least, q_least),
+        0.999 * min(p_least * len(own) / max(q_only, 1), q_least * q_bins / max(p_only, 1)),
+    )
+    p_cut, q_cut, log_floor = floor * q_only / len(own), floor * p_only / q_bins, math.log(floor)
 
-        mean_term = 1 / len(pmf)
-        spread = np.sqrt(max((p_squares - mean_term) * (q_squares - mean_term), 1e-300))
-        out[channel, 0] = chi + 1 - q_seen
-        out[channel, 1] = 1 - (products - mean_term) / spread
-        out[channel, 2] = np.sqrt(max(0.0, 1 - roots))
-        out[channel, 3] = 1 - overlap
-        out[channel, 4] = (js + rest_js) / 2
-        out[channel, 5] = kl + reverse_kl
-        out[channel, 6] = kl
-        out[channel, 7] = 2 * (1 - overlap)
+    chi = p_squares = products = roots = overlap = q_seen = 0.0
+    for i in range(len(own)):
+        p, q = own[i], gathered[i]
+        chi += (p - q) * (p - q) / (p + q)
+        p_squares += p * p
+        products += p * q
+        roots += np.sqrt(p * q)
+        overlap += min(p, q)
+        q_seen += q
+        ps[i], qs[i] = p - p_cut, q - q_cut if q > 0 else floor
+    kl, reverse_kl, js, log_q_seen, q_log_q = _log_sums(ps, qs)
+
+    # Sums over the bins that only q occupies: the whole class's, expanded in the tiny q_cut, less those seen.
+    rest = 1 - q_seen - q_cut * q_only
+    rest_logs = q_logs - q_cut * q_inverses - (log_q_seen - p_only * log_floor)
+    rest_entropy = q_entropy - q_cut * (q_logs + q_bins - q_cut * q_inverses / 2)
+    rest_entropy -= q_log_q - p_only * floor * log_floor
+    kl += floor * (q_only * log_floor - rest_logs)
+    reverse_kl += rest_entropy - rest * log_floor
+    rest_js = rest * _LN2 + floor * (q_only * (log_floor + _LN2 - 1) - rest_logs)
+
+    mean_term = 1 / len(pmf)
+    spread = np.sqrt(max((p_squares - mean_term) * (q_squares - mean_term), 1e-300))
+    out[0] = chi + 1 - q_seen
+    out[1] = 1 - (products - mean_term) / spread
+    out[2] = np.sqrt(max(0.0, 1 - roots))
+    out[3] = 1 - overlap
+    out[4] = (js + rest_js) / 2
+    out[5] = kl + reverse_kl
+    out[6] = kl
+    out[7] = 2 * (1 - overlap)

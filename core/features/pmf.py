@@ -131,12 +131,13 @@ def _collect(
 ) -> None:
     """Move a pair's occupied bins to the sparse arrays, leaving the tally empty."""
     for channel in range(2):
-        end, row = np.uint64(starts[channel]), tally[channel, extent[0] : extent[1] + 1]
-        lowest = extent[0]
-        for i in range(len(row)):
+        first = end = np.uint64(starts[channel])
+        row = tally[channel]
+        for level in range(np.uint64(extent[0]), np.uint64(extent[1] + 1)):
             # Always writing, and advancing only past occupied bins, avoids a branch that cannot be predicted.
-            count = row[i]
-            bins[end], counts[end] = lowest + i, count
-            end += np.uint64(count != 0)
-            row[i] = 0
+            bins[end] = level
+            end += np.uint64(row[level] != 0)
+        for at in range(first, end):
+            counts[at] = row[bins[at]]
+        row[extent[0] : extent[1] + 1] = 0
         starts[channel + 1] = end

@@ -9,11 +9,11 @@ from spoofmap.core.figures.speakers import acceptance_figure, histogram_figure, 
 from spoofmap.core.figures.style import ACCENT, CONFIG, ON_DARK, class_name, colours, verdict_name
 from spoofmap.core.figures.summaries import heat_map, shortcut_figure, spectrum_figure
 from spoofmap.core.figures.timeline import ROW_HEIGHT, timeline_figure
-from spoofmap.core.support.delimited import to_csv
+from spoofmap.core.support.delimited import features_csv, to_csv
 
 __all__ = [
     "ACCENT", "CONFIG", "ON_DARK", "ROW_HEIGHT", "Marker", "acceptance_figure", "captions", "class_name", "clip_figure",
-    "colours", "column_colours", "curves_figure", "det_by", "flag", "heat_map", "histogram_figure", "map_figure",
-    "report_page", "response_figure", "screening_figure", "screening_page", "shortcut_figure", "spectrum_figure",
-    "tables", "timeline_figure", "to_csv", "tour", "verdict_name", "verification_det",
+    "colours", "column_colours", "curves_figure", "det_by", "features_csv", "flag", "heat_map", "histogram_figure",
+    "map_figure", "report_page", "response_figure", "screening_figure", "screening_page", "shortcut_figure",
+    "spectrum_figure", "tables", "timeline_figure", "to_csv", "tour", "verdict_name", "verification_det",
 ]  # fmt: skip

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable
 from itertools import product
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import numpy as np
@@ -175,6 +176,17 @@ def to_csv(table: pd.DataFrame) -> str:
         if not pd.api.types.is_numeric_dtype(safe[position]):
             safe[position] = safe[position].astype(object).map(_as_text)
     return safe.to_csv(index=False, header=[str(_as_text(str(name))) for name in table], lineterminator="\n")
+
+
+def features_csv(table: pd.DataFrame) -> str:
+    """`to_csv` of a column of names and then many of numbers, which Arrow writes five times as fast."""
+    import pyarrow.csv
+
+    numbers, row = io.BytesIO(), csv.writer(SimpleNamespace(write=str), lineterminator="\n").writerow
+    columns = pyarrow.Table.from_pandas(table.iloc[:, 1:], preserve_index=False)
+    pyarrow.csv.write_csv(columns, numbers, pyarrow.csv.WriteOptions(include_header=False))
+    lines = zip(table.iloc[:, 0], numbers.getvalue().decode().splitlines(), strict=True)
+    return to_csv(table.head(0)) + "".join(f"{row([_as_text(name)])[:-1]},{line}\n" for name, line in lines)
 
 
 def _as_text(cell: object) -> object:

@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from spoofmap.core.detection import MappedClips, PlacedClips, Study, feature_table
-from spoofmap.core.figures import report_page, tables, to_csv
+from spoofmap.core.figures import features_csv, report_page, tables, to_csv
 from spoofmap.core.insight import OtherSystem
 from spoofmap.pages.runtime.server import RESULTS
 from spoofmap.pages.widgets import other_system, page
@@ -73,7 +73,9 @@ def _draw_share(mapped: PlacedClips, study: Study) -> None:
         return RESULTS.mapped(study).result()
 
     def features() -> str:
-        return to_csv(feature_table(applied.features, study.settings, rows, own_gender=applied.map.gender != "pooled"))
+        return features_csv(
+            feature_table(applied.features, study.settings, rows, own_gender=applied.map.gender != "pooled")
+        )
 
     with st.container(horizontal=True):
         page.download(

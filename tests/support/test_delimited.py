@@ -2,6 +2,7 @@ import csv
 import io
 import unicodedata
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -82,3 +83,15 @@ def test_formulas_are_written_as_text_and_read_back_as_they_were():
     assert [row[0] for row in rows] == ["'=1+1", "'@SUM(A1)", "'+cmd|x", "'-a.wav", "real/a-1.wav", "-3.5", "-"]
     assert rows[0][1:] == ["-1.5", "'\t=2"]
     assert list(read(text)) == names
+
+
+@pytest.mark.parametrize("count", [0, 5])
+def test_features_are_written_with_every_digit_and_their_names_as_text(count):
+    names = ["=1+1", 'a "b", c.wav', "two\nlines", "é.wav", "plain.wav"][:count]
+    numbers = np.float32(np.random.default_rng(0).normal(size=(count, 3)) * [1e-9, 1, 1e9])
+    table = pd.DataFrame(numbers, columns=["a", "b", "=c"])
+    table.insert(0, "path", names)
+    quick, plain = (list(csv.reader(io.StringIO(write(table)))) for write in (tables.features_csv, tables.to_csv))
+    assert quick[0] == plain[0]
+    assert [row[0] for row in quick] == [row[0] for row in plain]
+    assert np.array_equal(np.float32([row[1:] for row in quick[1:]]).reshape(count, 3), numbers)

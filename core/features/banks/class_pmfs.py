@@ -17,7 +17,7 @@ from spoofmap.core.errors import AudioError
 from spoofmap.core.features.bank import Axis, Bank, BankSpec, ClipReader, Measure, Shape
 from spoofmap.core.features.clip import Clip
 from spoofmap.core.features.filters import FILTER_BANKS, TAPS
-from spoofmap.core.features.measures import FORMULAS, Reference, compare, distances
+from spoofmap.core.features.measures import FORMULAS, References, compare, distances
 from spoofmap.core.features.pmf import BINS, Histograms, block_spectra, count_amplitudes
 from spoofmap.core.features.sampling import lacking_class
 from spoofmap.core.support import Floats, Samples, Spectra, cache, saved
@@ -94,11 +94,10 @@ class ClassPmfs(ClipReader):
     counts: dict[str, dict[str, Histograms]]
 
     @cached_property
-    def references(self) -> dict[str, dict[str, Reference]]:
-        return {
-            gender: {label: Reference.from_counts(counts.dense()) for label, counts in classes.items()}
-            for gender, classes in self.counts.items()
-        }
+    def references(self) -> References:
+        """Spoof, then bona fide, for each gender in the order of `counts`."""
+        classes = [each[label].dense() for each in self.counts.values() for label in (SPOOF, BONAFIDE)]
+        return References.from_counts(np.array(classes))
 
     @property
     def shape(self) -> Shape:
@@ -111,14 +110,10 @@ class ClassPmfs(ClipReader):
         return np.array([self._features(clip, channels) for clip in clips])
 
     def _features(self, clip: Clip, channels: range) -> Floats:
-        own = histograms(clip, self.spec, channels)
-
-        def features(gender: str) -> Floats:
-            spoof, bonafide = (self.references[gender][label].of(channels) for label in (SPOOF, BONAFIDE))
-            return (distances(own, spoof) - distances(own, bonafide)).ravel()
-
-        pooled = features(POOLED)
-        return np.stack([pooled, features(clip.gender) if clip.gender in self.counts else pooled])
+        genders = dict.fromkeys([POOLED, clip.gender if clip.gender in self.counts else POOLED])
+        classes = np.array([2 * list(self.counts).index(gender) + label for gender in genders for label in (0, 1)])
+        found = distances(histograms(clip, self.spec, channels), self.references, classes, channels.start)
+        return np.asarray((found[::2] - found[1::2])[[0, -1]].reshape(2, -1))
 
 
 @dataclass
