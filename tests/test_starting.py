@@ -90,3 +90,15 @@ def test_it_runs_where_nothing_can_be_written(make_corpus, tmp_path):
     result = run("evaluate", make_corpus(tmp_path / "tiny", each=1), "--bank", "waveform", "--json", **nowhere)
     assert json.loads(result.stdout)["left_out"] == 0
     assert result.stderr.count("Nothing is cached") == 1
+
+
+def test_threads_that_each_need_a_heavy_library_for_the_first_time_all_get_it():
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+import numpy as np
+from spoofmap.core.learn import classifiers
+rows, real = np.random.default_rng(0).normal(size=(40, 3)), np.arange(40) < 20
+fits = classifiers.fit_logistic, classifiers.fit_svm, classifiers.fit_gaussian
+print(len(list(ThreadPoolExecutor(3).map(lambda fit: fit(rows, real), fits))))
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "3\n"

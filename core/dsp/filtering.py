@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import scipy.fft
 
-from spoofmap.core.support import Floats, Samples, Spectra
+from spoofmap.core.support import LATE_IMPORT, Floats, Samples, Spectra
 
 
 def convolve(samples: Samples, taps: Floats, *, delay: int = 0) -> Samples:
     """As long as `samples`. `delay` is the tap that stands for no delay at all."""
-    from scipy.signal import fftconvolve  # Most commands would wait 0.7 s for this import, and never use it.
+    with LATE_IMPORT:
+        from scipy.signal import fftconvolve
 
     return np.asarray(fftconvolve(samples, taps.astype(np.float32))[delay : delay + len(samples)], dtype=np.float32)
 

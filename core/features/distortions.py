@@ -13,7 +13,7 @@ from spoofmap.core.audio import RATE
 from spoofmap.core.dsp.filtering import minimum_phase
 from spoofmap.core.dsp.frames import hann, overlap_add, stft
 from spoofmap.core.dsp.lpc import inverse_filters
-from spoofmap.core.support import Floats, Samples, Spectra
+from spoofmap.core.support import LATE_IMPORT, Floats, Samples, Spectra
 
 Random = np.random.Generator
 
@@ -132,7 +132,8 @@ def _field(shape: tuple[int, ...], random: Random, *, frames: float, bins: float
 
 
 def _blur(values: Floats, *, frames: float, bins: float) -> Floats:
-    from scipy.ndimage import gaussian_filter
+    with LATE_IMPORT:
+        from scipy.ndimage import gaussian_filter
 
     return np.asarray(gaussian_filter(values, (frames / 3, bins / 3), truncate=3))
 

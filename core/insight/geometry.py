@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from spoofmap.core import diffusion
 from spoofmap.core.corpus import BONAFIDE, UNKNOWN
 from spoofmap.core.detection import MappedClips
+from spoofmap.core.diffusion.fitting import fit_nystrom
 from spoofmap.core.diffusion.nystrom import Nystrom
 from spoofmap.core.features.sampling import sample_classes
 from spoofmap.core.learn.kernels import blocks, squared_distances
@@ -23,7 +23,7 @@ def spectra(fitted: Nystrom, own_factor: float) -> dict[float, Floats]:
     """The leading eigenvalues at several ε factors, on a sample of the map's clips."""
     points = np.random.default_rng(0).permutation(fitted.anchors)[:SPECTRUM_CLIPS]
     return {
-        factor: diffusion.DiffusionMap(_EIGENVALUES, epsilon_factor=factor, standardise=False).fit(points).eigenvalues_
+        factor: fit_nystrom(points, _EIGENVALUES, t=1, epsilon_factor=factor, standardise=False, seed=0).eigenvalues
         for factor in sorted({*_FACTORS, own_factor})
     }
 

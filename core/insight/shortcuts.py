@@ -9,7 +9,7 @@ from spoofmap.core.learn.classifiers import fit_logistic
 from spoofmap.core.learn.normalisation import fit_mean_variance
 from spoofmap.core.metrics.eer import eer
 from spoofmap.core.metrics.intervals import eer_interval
-from spoofmap.core.support import Floats, Mask
+from spoofmap.core.support import LATE_IMPORT, Floats, Mask
 
 SUSPICIOUS_EER = 40.0
 """A shortcut that does better than this, and better than chance could, says something about the class."""
@@ -72,7 +72,8 @@ def _together(values: Floats, real: Mask, train: Mask) -> Floats:
 
 
 def _is_telling(clips: pd.DataFrame, scores: Floats, interval: Floats, *, either_way: bool) -> bool:
-    from scipy.stats import mannwhitneyu
+    with LATE_IMPORT:
+        from scipy.stats import mannwhitneyu
 
     rate, low, high = interval
     clear = (rate < SUSPICIOUS_EER and high < 50) or (either_way and rate > 100 - SUSPICIOUS_EER and low > 50)

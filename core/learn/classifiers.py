@@ -7,7 +7,7 @@ import numpy as np
 
 from spoofmap.core.learn.kernels import gaussian_sums
 from spoofmap.core.learn.normalisation import fit_mean_variance
-from spoofmap.core.support import Floats, Ints, Mask, saved
+from spoofmap.core.support import LATE_IMPORT, Floats, Ints, Mask, saved
 
 # An SVM's training time grows with the square of this.
 _SVM_CLIPS = 2000
@@ -52,7 +52,8 @@ Classifier = Callable[[Floats], Floats]
 
 
 def fit_logistic(rows: Floats, is_bonafide: Mask) -> Linear:
-    from sklearn.linear_model import LogisticRegression
+    with LATE_IMPORT:
+        from sklearn.linear_model import LogisticRegression
 
     # Each of Newton's steps costs the square of the width, and half as much in single precision.
     precision = np.float32 if rows.shape[1] > _WIDE else np.float64
@@ -78,7 +79,8 @@ def cross_validated(rows: Floats, is_bonafide: Mask, groups: Ints) -> Floats:
 
 
 def fit_svm(rows: Floats, is_bonafide: Mask, seed: int = 0) -> KernelMachine:
-    from sklearn.svm import SVC
+    with LATE_IMPORT:
+        from sklearn.svm import SVC
 
     random = np.random.default_rng(seed)
     sample = np.concatenate(
@@ -91,7 +93,8 @@ def fit_svm(rows: Floats, is_bonafide: Mask, seed: int = 0) -> KernelMachine:
 
 def fit_gaussian(rows: Floats, is_bonafide: Mask) -> Gaussian:
     """Of the bona fide rows alone, so that no attack is more familiar to it than another."""
-    from sklearn.covariance import ledoit_wolf
+    with LATE_IMPORT:
+        from sklearn.covariance import ledoit_wolf
 
     bonafide = rows[is_bonafide].astype(np.float64)
     variances, axes = np.linalg.eigh(ledoit_wolf(bonafide)[0] if len(bonafide) > 2 else np.eye(rows.shape[1]))
@@ -100,7 +103,8 @@ def fit_gaussian(rows: Floats, is_bonafide: Mask) -> Gaussian:
 
 def fit_calibration(scores: Floats, is_bonafide: Mask) -> Linear:
     """Platt's scaling to log-likelihood ratios. Its softened targets keep the slope finite when no clip is wrong."""
-    from sklearn.linear_model import LogisticRegression
+    with LATE_IMPORT:
+        from sklearn.linear_model import LogisticRegression
 
     counts = np.where(is_bonafide, is_bonafide.sum(), (~is_bonafide).sum())
     doubt, balance = 1 / (counts + 2), len(scores) / (2 * counts)

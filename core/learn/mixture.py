@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spoofmap.core.learn.kernels import blocks
-from spoofmap.core.support import Floats, Samples, saved
+from spoofmap.core.support import LATE_IMPORT, Floats, Samples, saved
 from spoofmap.core.work import Progress, silent
 
 _VARIANCE_FLOOR = 1e-3  # of each column's overall variance
@@ -98,7 +98,8 @@ def fit(
 
     With fewer frames than `components`, there is one component for each frame.
     """
-    from sklearn.cluster import kmeans_plusplus
+    with LATE_IMPORT:
+        from sklearn.cluster import kmeans_plusplus
 
     components = min(components, len(frames))
     # The first steps move far and need no precision, so a sample of the frames serves.

@@ -13,7 +13,7 @@ from spoofmap.core.learn.kernels import blocks, gaussian_sums
 from spoofmap.core.learn.normalisation import equalise, normalise, scale_to_unit
 from spoofmap.core.speakers.protocol import Call, Enrolment, Protocol
 from spoofmap.core.speakers.trial_scores import TrialScores
-from spoofmap.core.support import Floats, Samples, cache
+from spoofmap.core.support import LATE_IMPORT, Floats, Samples, cache
 from spoofmap.core.work import Work
 
 if TYPE_CHECKING:
@@ -195,7 +195,8 @@ def svm_input(mfccs: Floats, normalisation: str, clean: Floats) -> Floats:
 
 def fit_machine(own: Sequence[Floats], background: Floats, settings: SvmSettings) -> "SVC":
     """Train on the speaker's utterances against background frames, the two weighing the same."""
-    from sklearn.svm import SVC
+    with LATE_IMPORT:
+        from sklearn.svm import SVC
 
     frames = sample_frames(own, MAX_SPEAKER_FRAMES)
     machine = SVC(C=settings.cost, class_weight="balanced", **KERNELS[settings.kernel].arguments(settings.shape))

@@ -185,7 +185,11 @@ function listen(plot) {
     plot.queue = plot.queue.then(() => spreadLabels(plot)).catch(reportError);
   };
   // The camera glides on for a moment after the pointer has stopped.
-  const keepRestingCamera = () => [0, 300].forEach((wait) => setTimeout(() => requestAnimationFrame(keepCamera), wait));
+  let timers = [];
+  const keepRestingCamera = () => {
+    timers.forEach(clearTimeout);
+    timers = [0, 300].map((wait) => setTimeout(() => requestAnimationFrame(keepCamera), wait));
+  };
   let hovered = null;
   let pressed = null;
 

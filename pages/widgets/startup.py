@@ -1,6 +1,7 @@
 """Getting to the first map quickly: the browser loads its scripts while the server imports its own."""
 
 import gc
+import re
 import sys
 import threading
 from collections.abc import AsyncIterator
@@ -27,6 +28,8 @@ window.plotlyLoaded ??= new Promise((onload, onerror) =>
 def _plotly(request: Request) -> Response:
     """In one piece, since every further piece would wait its turn behind the imports."""
     script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+    # A browser parses a function twice before it runs, unless it stands in brackets. This one is the whole library.
+    script = re.sub(rb'(?s)\(\) => (\{\n"use strict";.*\})\)\);\s*$', rb"(function () \1)));", script, count=1)
     # Compressing its 5 MB for each new browser takes longer than sending them.
     headers = {"Cache-Control": "max-age=86400", "Content-Encoding": "identity"}
     return Response(script, headers=headers, media_type="text/javascript")
@@ -39,9 +42,7 @@ MIDDLEWARE = [Middleware(OwnHostsOnly)]
 def _import_core() -> None:
     gc.disable()  # Imports make little garbage, and looking for it would take a fifth of their time.
     try:
-        # The map needs no scikit-learn, but the jobs after it would all import that at once.
-        for name in ("spoofmap.pages.widgets.sidebar", "sklearn.base"):
-            import_module(name)
+        import_module("spoofmap.pages.widgets.sidebar")
     finally:
         gc.freeze()
         gc.enable()

@@ -7,7 +7,7 @@ import numpy as np
 
 from spoofmap.core.features.examples import unpacked
 from spoofmap.core.learn.normalisation import Standardiser, fit_mean_variance
-from spoofmap.core.support import Floats, Ints, Samples, saved
+from spoofmap.core.support import LATE_IMPORT, Floats, Ints, Samples, saved
 from spoofmap.core.work import Progress
 
 _LAYERS = (128, 48)
@@ -35,7 +35,8 @@ class FrameNetwork:
 
 def fit_network(classes: Sequence[Sequence[Floats]], progress: Progress, seed: int) -> FrameNetwork:
     """Each class is its examples' frame cues; bona fide speech comes first."""
-    from sklearn.neural_network import MLPClassifier
+    with LATE_IMPORT:
+        from sklearn.neural_network import MLPClassifier
 
     random = np.random.default_rng(seed)
     # Bona fide speech is the most varied class, and gets twice the frames.

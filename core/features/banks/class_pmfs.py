@@ -132,7 +132,7 @@ def _fit(corpus: Corpus, specs: Sequence[BankSpec], work: Work) -> dict[BankSpec
     counts = {spec: _recalled(key) for spec, key in keys.items()}
     for first in sorted({count.done for count in counts.values()} - {len(clips)}):
         _count_rest({spec: count for spec, count in counts.items() if count.done == first}, clips, first, work, keys)
-    return {spec: ClassPmfs(spec, _by_gender(corpus, count)) for spec, count in counts.items()}
+    return {spec: ClassPmfs(spec, _by_gender(corpus, spec, count)) for spec, count in counts.items()}
 
 
 def _recalled(key: str) -> _Count:
@@ -141,13 +141,16 @@ def _recalled(key: str) -> _Count:
     return _Count() if count is None or any(map(_is_readable, count.unreadable)) else count
 
 
-def _by_gender(corpus: Corpus, count: _Count) -> dict[str, dict[str, Histograms]]:
+def _by_gender(corpus: Corpus, spec: BankSpec, count: _Count) -> dict[str, dict[str, Histograms]]:
     counts: dict[str, dict[str, Histograms]] = {gender: {} for gender in (POOLED, *GENDERS)}
     for label in (BONAFIDE, SPOOF):
         parts = {gender: total for (gender, found), total in count.totals.items() if found == label}
         if not parts:
             raise lacking_class(corpus, label)
-        counts[POOLED][label] = Histograms.from_dense(np.sum([part.dense() for part in parts.values()], axis=0))
+        pooled = np.zeros((spec.size, BINS))
+        for part in parts.values():
+            part.add_to(pooled)
+        counts[POOLED][label] = Histograms.from_dense(pooled)
         for gender in set(parts) & set(GENDERS):
             counts[gender][label] = parts[gender]
     return {gender: classes for gender, classes in counts.items() if len(classes) == 2}

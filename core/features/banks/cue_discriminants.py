@@ -19,7 +19,7 @@ from spoofmap.core.features.examples import (
 )
 from spoofmap.core.features.quality import is_narrow, narrowed
 from spoofmap.core.features.sampling import training_key
-from spoofmap.core.support import Floats, cache, saved
+from spoofmap.core.support import LATE_IMPORT, Floats, cache, saved
 from spoofmap.core.work import Work, one_blas_thread
 
 COLUMNS = 12
@@ -95,7 +95,8 @@ def _learn_both(examples: Bandwidths) -> Discriminants:
 
 
 def learn_discriminants(examples: Examples) -> Discriminants:
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    with LATE_IMPORT:
+        from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
     rows = np.array([summarise(unpacked(cues)) for each in examples.values() for cues in each], float)
     labels = np.repeat(np.arange(len(examples)), list(map(len, examples.values())))
