@@ -59,5 +59,6 @@ def test_an_audit_is_remembered_for_its_detector_and_gender(make_corpus, tmp_pat
 
 
 def test_examples_are_unpacked_exactly():
-    halves = np.random.default_rng(0).normal(0, 100, (50, 7)).astype(np.float16)
+    every = np.arange(2**16, dtype=np.uint16).view(np.float16)
+    halves = every[np.isfinite(every)].reshape(-1, 2)
     assert np.array_equal(unpacked(halves), halves.astype(np.float32))

@@ -91,7 +91,8 @@ def phone(samples: Samples, random: np.random.Generator) -> Samples:
     """The same speech over some telephone line: bare μ-law, a filtered line or a handset, and sometimes a codec."""
     kind, line = random.random(), audio.resample(samples, RATE, telephone.LINE_RATE)
     if kind < 0.25:
-        line = telephone.call(samples, str(random.choice(list(telephone.HANDSETS))), seed=int(random.integers(2**31)))
+        handset, seed = str(random.choice(list(telephone.HANDSETS))), int(random.integers(2**31))
+        line = telephone.call(line, handset, seed=seed, rate=telephone.LINE_RATE)
     elif kind < 0.45:
         line = telephone.band_limit(line)
     elif kind < 0.65:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from spoofmap.core.audio import RATE, degrade
 from spoofmap.core.corpus import BONAFIDE, SPOOF, Corpus
@@ -17,7 +18,7 @@ from spoofmap.core.features.cues import cues_of
 from spoofmap.core.features.distortions import DISTORTIONS
 from spoofmap.core.features.quality import narrowed
 from spoofmap.core.features.sampling import read_each, require_both_classes, sample_split, training_key
-from spoofmap.core.support import Floats, Ints, Samples, cache
+from spoofmap.core.support import Floats, Samples, cache
 from spoofmap.core.support.jit import kernel
 from spoofmap.core.work import Work
 
@@ -38,7 +39,6 @@ _SHARES = {"train": 1, "dev": 0.3}
 _LONGEST_SECONDS = 6
 _MOST_COPIES = 6
 _VARIED_DISTORTIONS = 0.4
-_EVERY_HALF = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
 
 _Named = list[tuple[str, Floats]]
 
@@ -105,15 +105,17 @@ def _cues(clip: Clip) -> Floats:
 
 def unpacked(cues: Floats) -> Samples:
     """An example's cues in single precision. NumPy's own conversion is several times as slow."""
-    return _taken(cues.view(np.uint16).ravel(), _EVERY_HALF).reshape(cues.shape)
+    return _widened(cues.view(np.uint16).ravel()).reshape(cues.shape)
 
 
 @kernel
-def _taken(positions: Ints, table: Samples) -> Samples:
-    found = np.empty(len(positions), np.float32)
-    for at in range(len(positions)):
-        found[at] = table[positions[at]]
-    return found
+def _widened(halves: NDArray[np.uint16]) -> Samples:
+    """Finite ones. Their bits are moved into place, and the product makes up for the exponent's other bias."""
+    singles = np.empty(len(halves), np.float32)
+    for at in range(len(halves)):
+        bits = np.uint32((halves[at] & 0x8000) << 16 | (halves[at] & 0x7FFF) << 13)
+        singles[at] = bits.view(np.float32) * np.float32(2.0**112)
+    return singles
 
 
 def _by_class(made: Iterable[_Named]) -> Examples:

@@ -15,6 +15,7 @@ _CUE_LIMIT = 5
 _FRAMES_PER_EXAMPLE = 50
 _EPOCHS, _AVERAGED_EPOCHS = 8, 4
 _STEPS_PER_EPOCH = 4
+_CACHED_FRAMES = 256  # So many stay in the processor's cache from one operation to the next.
 
 
 @saved("FrameNetwork")
@@ -44,7 +45,7 @@ def fit_network(classes: Sequence[Sequence[Floats]], progress: Progress, seed: i
 
     def draw(part: int) -> tuple[Samples, Ints]:
         chosen = [
-            (cues[random.integers(len(cues), size=count)], label)
+            (cues.take(random.integers(len(cues), size=count), axis=0), label)
             for label, (examples, count) in enumerate(zip(classes, counts, strict=True))
             for cues in examples[part::_STEPS_PER_EPOCH] or examples
         ]
@@ -68,6 +69,10 @@ def fit_network(classes: Sequence[Sequence[Floats]], progress: Progress, seed: i
 
 
 def _scaled(scaler: Standardiser, cues: Floats) -> Samples:
-    scaled = cues - scaler.shift.astype(np.float32)
-    scaled /= scaler.scale.astype(np.float32)
-    return np.asarray(np.clip(scaled, -_CUE_LIMIT, _CUE_LIMIT, out=scaled))
+    shift, scale = scaler.shift.astype(np.float32), scaler.scale.astype(np.float32)
+    scaled = np.empty(cues.shape, np.float32)
+    for start in range(0, len(cues), _CACHED_FRAMES):
+        some = np.subtract(cues[start : start + _CACHED_FRAMES], shift, out=scaled[start : start + _CACHED_FRAMES])
+        some /= scale
+        some.clip(-_CUE_LIMIT, _CUE_LIMIT, out=some)
+    return scaled

@@ -7,7 +7,7 @@ import numpy as np
 from spoofmap.core.corpus import BONAFIDE, Corpus
 from spoofmap.core.detection.scorers.cue_judge import CueJudge, Rules, mixture_ratio
 from spoofmap.core.detection.scorers.cue_network import FrameNetwork, fit_network
-from spoofmap.core.features.banks.cue_discriminants import Discriminants, fit_discriminants, learn_discriminants
+from spoofmap.core.features.banks.cue_discriminants import Discriminants, fit_discriminants
 from spoofmap.core.features.examples import Examples, example_clips, forget_examples, make_examples, unpacked
 from spoofmap.core.features.sampling import training_key
 from spoofmap.core.learn.classifiers import Gaussian, Linear, fit_calibration, fit_gaussian
@@ -27,8 +27,8 @@ def fit_cue_judge(corpus: Corpus, work: Work, seed: int = 0) -> CueJudge:
 
         def all_the_rest() -> tuple[Discriminants, CueJudge]:
             network = fit_network(list(examples.narrow.values()), silent, seed)
-            judge = learn(examples.narrow, held_out.narrow, learn_discriminants(examples.narrow), network)
-            return replace(fit_discriminants(corpus, work, seed, examples), narrow=None), judge
+            learnt = fit_discriminants(corpus, work, seed, examples)
+            return learnt.wide, learn(examples.narrow, held_out.narrow, learnt.narrow, network)
 
         network, rest = work.both(wide_network, all_the_rest)
         discriminants, narrow = rest

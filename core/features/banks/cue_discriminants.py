@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -72,26 +73,32 @@ class CueBank(Bank):
         return ["all cues"]
 
     def fit(self, corpus: Corpus, spec: BankSpec, work: Work, seed: int = 0) -> Discriminants:
-        fitted = fit_discriminants(corpus, work, seed)
+        learnt = fit_discriminants(corpus, work, seed)
         forget_examples(corpus, seed)
-        return fitted
+        return replace(learnt.wide, narrow=replace(learnt.narrow, projection=learnt.narrow.projection @ learnt.onto))
 
     def profiles(self, clip: Clip, spec: BankSpec) -> Floats:
         return pmfs_between(_EDGES, clip.once(cues_of)[:, TOGETHER].mean(axis=1, keepdims=True))
 
 
-def fit_discriminants(corpus: Corpus, work: Work, seed: int, examples: Bandwidths | None = None) -> Discriminants:
+class Learnt(NamedTuple):
+    wide: Discriminants
+    narrow: Discriminants
+    onto: Floats
+    """From places in the narrow ones to those that the same class has in the wide ones."""
+
+
+def fit_discriminants(corpus: Corpus, work: Work, seed: int, examples: Bandwidths | None = None) -> Learnt:
     """Making train's examples takes minutes, so whoever has them already passes them in."""
-    key = training_key(f"discriminants {seed}", example_clips(corpus, "train", seed))
+    key = training_key(f"both discriminants {seed}", example_clips(corpus, "train", seed))
     return cache.remember(key, lambda: _learn_both(examples or make_examples(corpus, "train", work, seed)))
 
 
-def _learn_both(examples: Bandwidths) -> Discriminants:
+def _learn_both(examples: Bandwidths) -> Learnt:
     wide, narrow = map(learn_discriminants, examples)
     centres = dict(zip(examples.wide, (each.mean(axis=0) for each in wide.places(examples.wide)), strict=True))
     wanted = [centres[name] for name, each in examples.narrow.items() for _ in each]
-    onto = np.linalg.lstsq(np.vstack(narrow.places(examples.narrow)), np.array(wanted))[0]
-    return replace(wide, narrow=replace(narrow, projection=narrow.projection @ onto))
+    return Learnt(wide, narrow, np.linalg.lstsq(np.vstack(narrow.places(examples.narrow)), np.array(wanted))[0])
 
 
 def learn_discriminants(examples: Examples) -> Discriminants:
