@@ -28,7 +28,7 @@ def seconds(work, repeats=1):
 def run(*arguments, cache, **more):
     """The command's wall time, the peak memory in MB of it and its children together, and its output."""
     start, peak = time.perf_counter(), 0
-    environment = os.environ | {"SPOOFMAP_CACHE": str(cache)} | more
+    environment = os.environ | more | {"SPOOFMAP_CACHE": str(cache)}
     with tempfile.TemporaryFile("w+") as output:
         command = psutil.Popen(
             [SPOOFMAP, *map(str, arguments)], env=environment, stdout=output, stderr=subprocess.DEVNULL

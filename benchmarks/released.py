@@ -28,24 +28,24 @@ def unpacked(scratch):
     return package.parent
 
 
-def from_empty(*arguments, kept, **environment):
+def from_empty(*arguments, **environment):
     with tempfile.TemporaryDirectory() as cache:
         return run(*(str(word).format(cache=cache) for word in arguments), cache=cache, **environment)[0]
 
 
-def warm_start(browser, *, kept, **environment):
-    if not kept.exists():
-        first_map(browser, SPOOFMAP_CACHE=str(kept), **environment)
-    return first_map(browser, SPOOFMAP_CACHE=str(kept), **environment)
+def warm_start(browser, **environment):
+    if not Path(environment["SPOOFMAP_CACHE"]).exists():
+        first_map(browser, **environment)
+    return first_map(browser, **environment)
 
 
-def new_corpus(browser, corpus, *, kept, **environment):
+def new_corpus(browser, corpus, **environment):
     with tempfile.TemporaryDirectory() as cache:
-        return first_map(browser, corpus, SPOOFMAP_CACHE=cache, **environment)
+        return first_map(browser, corpus, **environment | {"SPOOFMAP_CACHE": cache})
 
 
-def controls(browser, corpus, *, kept, **environment):
-    with serving(corpus, SPOOFMAP_CACHE=str(kept), **environment) as (address, _):
+def controls(browser, corpus, **environment):
+    with serving(corpus, **environment) as (address, _):
         visitor = Visitor(browser, address)
         visitor.page.goto(f"{address}/?preset=paper-reduced")
         visitor.page.wait_for_function(DRAWS, timeout=PATIENCE_FOR_A_CORPUS_MS)
@@ -77,12 +77,8 @@ if __name__ == "__main__":
             "controls": partial(controls, browser, given.corpus),
         }
         for job in given.jobs:
-            times = np.array(
-                [
-                    [jobs[job](kept=scratch / f"{job}-{name}", **environment) for name, environment in versions.items()]
-                    for _ in range(given.turns)
-                ]
-            )
+            both = [own | {"SPOOFMAP_CACHE": str(scratch / f"{job}-{name}")} for name, own in versions.items()]
+            times = np.array([[jobs[job](**environment) for environment in both] for _ in range(given.turns)])
             then, now = np.median(times, axis=0)
             print(
                 f"{job}: {now:.1f} s; {RELEASE} {then:.1f} s; {then / now:.2f}x, from {times.round(1).tolist()}",

@@ -17,7 +17,7 @@ from spoofmap.core.detection.scorers.cue_training import learn
 from spoofmap.core.features.banks.cue_discriminants import learn_discriminants
 from spoofmap.core.features.examples import make_examples
 from spoofmap.core.metrics.eer import eer
-from spoofmap.core.work import silent
+from spoofmap.core.work import one_blas_thread, silent
 
 
 def parts(judge, cues):
@@ -25,7 +25,7 @@ def parts(judge, cues):
     return mixture_ratio(np.append(ratios[:-1], np.inf)), ratios[-1], mixture_ratio(ratios)
 
 
-with working(None) as work:
+with working(None) as work, one_blas_thread():
     train, dev = (make_examples(open_corpus(sys.argv[1]), split, work).wide for split in ("train", "dev"))
     faults, rows = sorted(set(dev) - {"bonafide"}), {}
     for done, fault in enumerate(faults):
