@@ -109,12 +109,13 @@ class SharedResults:
             return self._banks.start(name(*keys), lambda report: study.extract(Work(progress=report), keys))
 
         lacking = [key for key in study.settings.keys if not self._banks.has(name(key))]
-        jobs = {
-            key: self._banks.start(name(key), lambda report: start(*lacking).result(report))
-            if key in lacking and len(lacking) > 1
-            else start(key)
-            for key in study.settings.keys
-        }
+
+        def job_for(key: Key) -> Job[Features]:
+            if key in lacking and len(lacking) > 1:
+                return self._banks.start(name(key), lambda report: start(*lacking).result(report))
+            return start(key)
+
+        jobs = {key: job_for(key) for key in study.settings.keys}
         try:
             return Features.joined({key: job.result(progress) for key, job in jobs.items()})
         except StoppedError:
