@@ -22,6 +22,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 from dashboard import Visitor, launch, serving
 
 DRAWS = "() => +document.querySelector('.sm-chart')?.dataset.draws"
+OWN_MAP = DRAWS.replace(".sm-chart", ".sm-chart:not([data-name=preview])")
 PATIENCE_FOR_A_CORPUS_MS = 30 * 60_000
 PAGES = ("tour", "upload", "results", "compare", "method", "audit", "corpus", "detector", "speakers")
 

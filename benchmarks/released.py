@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 from common import ROOT, run
-from dashboard_times import DRAWS, PATIENCE_FOR_A_CORPUS_MS, Visitor, first_map, launch, pill_times, serving
+from dashboard_times import OWN_MAP, PATIENCE_FOR_A_CORPUS_MS, Visitor, first_map, launch, pill_times, serving
 from playwright.sync_api import sync_playwright
 
 RELEASE = "c2d1eed"
@@ -48,7 +48,7 @@ def controls(browser, corpus, **environment):
     with serving(corpus, **environment) as (address, _):
         visitor = Visitor(browser, address)
         visitor.page.goto(f"{address}/?preset=paper-reduced")
-        visitor.page.wait_for_function(DRAWS, timeout=PATIENCE_FOR_A_CORPUS_MS)
+        visitor.page.wait_for_function(OWN_MAP, timeout=PATIENCE_FOR_A_CORPUS_MS)
         for folded in visitor.settle().sidebar.get_by_text("Gammatone: channels", exact=True).all():
             folded.click()
         visitor.page.wait_for_timeout(1000)
