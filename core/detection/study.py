@@ -74,12 +74,11 @@ class Study:
         wanted = keys or settings.keys
         unseeded = [key for key in wanted if not settings.seed_of(key)]
         ready = dict(self.detector.readers if self.detector else _shipped_readers(corpus, unseeded))
-        lacking = [key for key in wanted if key not in ready]
-        for name in (key for key in lacking if not isinstance(key, BankSpec)):
-            ready[name] = settings.scorer.listeners[name](corpus, work, settings.seed)
-        ready.update(
-            fit_banks(corpus, [key for key in lacking if isinstance(key, BankSpec)], work, settings.seed).items()
-        )
+        for key in wanted:
+            if key not in ready and not isinstance(key, BankSpec):
+                ready[key] = settings.scorer.listeners[key](corpus, work, settings.seed)
+        specs = [key for key in wanted if key not in ready and isinstance(key, BankSpec)]
+        ready.update(fit_banks(corpus, specs, work, settings.seed).items())
         readers = {key: ready[key] for key in wanted}
         return extract(corpus, readers, work, None if keys else settings.channels)
 

@@ -110,10 +110,12 @@ class ClassPmfs(ClipReader):
         return np.array([self._features(clip, channels) for clip in clips])
 
     def _features(self, clip: Clip, channels: range) -> Floats:
-        genders = dict.fromkeys([POOLED, clip.gender if clip.gender in self.counts else POOLED])
+        genders = [POOLED, clip.gender] if clip.gender in GENDERS and clip.gender in self.counts else [POOLED]
         classes = np.array([2 * list(self.counts).index(gender) + label for gender in genders for label in (0, 1)])
         found = distances(histograms(clip, self.spec, channels), self.references, classes, channels.start)
-        return np.asarray((found[::2] - found[1::2])[[0, -1]].reshape(2, -1))
+        to_spoof, to_bonafide = found[::2], found[1::2]
+        features = (to_spoof - to_bonafide).reshape(len(genders), -1)
+        return np.stack([features[0], features[-1]])
 
 
 @dataclass
