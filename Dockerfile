@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.15-slim
 
 COPY requirements.txt /tmp/spoofmap/
 RUN pip install --no-cache-dir --requirement /tmp/spoofmap/requirements.txt

@@ -1,11 +1,12 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= $(shell command -v python$(VERSION) || echo python3)
 BIN := $(CURDIR)/.venv/bin
 RUNTIME := .venv/.runtime
 TOOLS := .venv/.tools
 SWEEP := $(patsubst %,tests/browser/test_%.py,every_state analysis_pages remembering bringing own_corpus speakers_page)
 NEURAL := .venv/.neural
 
-.PHONY: run test sweep neural lint types newest floors lock
+.PHONY: run test sweep neural lint types newest lock
 
 run: $(RUNTIME)
 	"$(BIN)/spoofmap" serve $(ARGS)
@@ -32,8 +33,8 @@ types: $(TOOLS)
 	"$(BIN)/mypy" --config-file "$(CURDIR)/pyproject.toml" --cache-dir "$(CURDIR)/.mypy_cache" \
 		-p spoofmap.core -p spoofmap.pages -m spoofmap.app; status=$$?; rm -r $$scratch; exit $$status
 
-# The pinned requirements on another Python, as in `make newest NEWEST=python3.14`: first alone, then with the wheel.
-NEWEST ?= python3.13
+# The pinned requirements on the newest Python, which all but the extra `forge` supports: first alone, then with the wheel.
+NEWEST ?= python3.15
 OTHER := $(CURDIR)/.venv/other
 newest: $(TOOLS)
 	"$(NEWEST)" -m venv --clear "$(OTHER)"
@@ -42,16 +43,11 @@ newest: $(TOOLS)
 	rm -rf build && "$(OTHER)/bin/pip" install --quiet --no-deps . && rm -r build
 	SPOOFMAP_PYTHON="$(OTHER)/bin/python" "$(BIN)/pytest" tests/test_starting.py -k 'not streamlit_run'
 
-# Needs uv. Every test, on the lowest versions that pyproject.toml allows.
-floors:
-	uv venv --clear --python "$(PYTHON)" "$(OTHER)"
-	uv pip install --python "$(OTHER)" --resolution lowest-direct --editable '.[forge,cluster]'
-	uv pip install --python "$(OTHER)" hypothesis librosa playwright psutil pytest
-	"$(OTHER)/bin/pytest" $(addprefix --ignore ,$(SWEEP) tests/neural)
-
-$(RUNTIME): requirements.txt pyproject.toml
-	$(PYTHON) -c 'import sys; sys.exit("spoofmap needs Python 3.11 or newer: make PYTHON=python3.12" if sys.version_info < (3, 11) else 0)'
-	test -x "$(BIN)/pip" || $(PYTHON) -m venv .venv
+# An environment that an older Python made is made again.
+NEW_ENOUGH := -c 'import sys; sys.exit(sys.version_info < tuple(map(int, "$(VERSION)".split("."))))'
+$(RUNTIME): requirements.txt pyproject.toml .python-version
+	@"$(PYTHON)" $(NEW_ENOUGH) || { echo "spoofmap needs Python $(VERSION) or newer: make PYTHON=/path/to/python" >&2; exit 1; }
+	test -x "$(BIN)/pip" && "$(BIN)/python" $(NEW_ENOUGH) || "$(PYTHON)" -m venv --clear .venv
 	"$(BIN)/pip" install --requirement requirements.txt --editable .
 	touch $@
 
@@ -60,11 +56,11 @@ $(TOOLS): $(RUNTIME) requirements-dev.txt
 	touch $@
 
 $(NEURAL): $(TOOLS)
-	"$(BIN)/pip" install --constraint requirements-dev.txt torch==2.13.0 transformers==5.27.1
+	"$(BIN)/pip" install --constraint requirements-dev.txt torch==2.16.0 transformers==5.27.1
 	touch $@
 
 # Needs uv. Neither file records a package index.
-LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+LOCK := uv pip compile --quiet --universal --python-version $(VERSION) --no-header --no-annotate pyproject.toml
 lock:
-	$(LOCK) --extra forge --extra cluster --extra dev --output-file requirements-dev.txt
+	$(LOCK) --upgrade --extra forge --extra cluster --extra dev --output-file requirements-dev.txt
 	$(LOCK) --constraint requirements-dev.txt --output-file requirements.txt

@@ -20,7 +20,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("out")
     parser.add_argument("--seed", default="0")
-    parser.add_argument("--jobs", default=str(os.cpu_count()))
+    parser.add_argument("--jobs", default=str(os.process_cpu_count()))
     given = parser.parse_args()
     speech = str(SHARED / "data" / "speech")
     sys.argv[1:] = ["forge", speech, given.out, "--attacks", ATTACKS, "--seed", given.seed, "--jobs", given.jobs]

@@ -8,17 +8,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from numbers import Integral
-from typing import TypeVar, cast
+from typing import cast
 
 import joblib
 from threadpoolctl import ThreadpoolController
 
 from spoofmap.core.errors import SpoofmapError, require_type
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Other = TypeVar("Other")
-Progress = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 """Called with what is being done, how many steps are finished, and how many there are."""
 
 # Our hot loops release the GIL, but the NumPy calls between them queue for it. Processes are a quarter faster on two
@@ -48,7 +45,7 @@ class Work:
     def __post_init__(self) -> None:
         require_type(self.jobs, Integral | None, "jobs", "a whole number of cores")
 
-    def each(
+    def each[Item, Result](
         self,
         stage: str,
         function: Callable[[Item], Result],
@@ -61,7 +58,7 @@ class Work:
         batches = self.batches(stage, partial(_map, function), items, largest=largest, seconds_each=seconds_each)
         return [result for _, results in batches for result in results]
 
-    def batches(
+    def batches[Item, Result](
         self,
         stage: str,
         function: Callable[[Sequence[Item]], Result],
@@ -92,12 +89,12 @@ class Work:
                 yield done, result
                 self.progress(stage, done, len(items))
 
-    def both(self, first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
+    def both[Result, Other](self, first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
         """Two unlike jobs side by side, in threads of this process."""
         one, other = Work(self.jobs).each("", lambda job: job(), [first, second])
         return cast(Result, one), cast(Other, other)
 
-    def stream(
+    def stream[Item, Result](
         self, stage: str, function: Callable[[Item], Result], items: Iterable[Item], expected: int
     ) -> Iterator[Result]:
         """`function` of items that are made only as threads come free, so that few are in memory at once.
@@ -114,7 +111,7 @@ class Work:
             yield from (future.result() for future in waiting)
 
 
-def _map(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def _map[Item, Result](function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     return [function(item) for item in items]
 
 

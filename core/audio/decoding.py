@@ -62,7 +62,7 @@ class Stream(NamedTuple):
     coding: Coding = Coding()
 
 
-Decoder = Callable[[float], AbstractContextManager[Stream]]
+type Decoder = Callable[[float], AbstractContextManager[Stream]]
 """Opens its file, to be read from so many seconds on."""
 
 
@@ -119,19 +119,17 @@ def ffmpeg(file: BinaryIO, start: float = 0) -> Iterator[Stream]:
     import av
 
     known_format = "gsm" if _is_gsm(file) else None
-    # Before version 19, PyAV refuses a file whose tags are not UTF-8 unless it is told otherwise.
-    tags: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
     file.seek(0)
     try:
-        with av.open(file, "r", known_format, container_options=_FFMPEG_OPTIONS, **tags) as container:
+        with av.open(file, "r", known_format, container_options=_FFMPEG_OPTIONS) as container:
             track = next(iter(container.streams.audio), None)
-            if track is None or track.codec_context is None or not track.rate:
+            if track is None or track.cctx is None or not (rate := track.cctx.rate):
                 raise UndecodableError
             trusted = container.format.name not in _LENGTH_GUESSED_FROM_BIT_RATE
             seconds = container.duration / av.time_base if container.duration and trusted else None
-            bits = track.bit_rate or container.bit_rate or math.inf
-            coding = Coding(track.codec_context.codec.canonical_name, bits / 1000)
-            yield Stream(track.rate, seconds, _convert(_decode(container, track, seconds, start), track.rate), coding)
+            bits = track.cctx.bit_rate or container.bit_rate or math.inf
+            coding = Coding(track.cctx.codec.canonical_name, bits / 1000)
+            yield Stream(rate, seconds, _convert(_decode(container, track, seconds, start), rate), coding)
     except (av.FFmpegError, OSError, ValueError) as error:
         raise UndecodableError from error
 
@@ -186,8 +184,8 @@ def _is_gsm(file: BinaryIO) -> bool:
 
 
 def _decode(
-    container: "av.container.InputContainer", track: "av.AudioStream", seconds: float | None, start: float
-) -> Iterator["av.AudioFrame"]:
+    container: av.container.InputContainer, track: av.AudioStream, seconds: float | None, start: float
+) -> Iterator[av.AudioFrame]:
     """Skip damaged packets, as players do, unless much of the recording is lost with them."""
     import av
 
@@ -196,7 +194,7 @@ def _decode(
     for packet in container.demux():
         if packet.pts is not None:
             reached = max(reached, (packet.pts + (packet.duration or 0)) * float(packet.time_base or 0))
-        if packet.stream.index != track.index or reached < start:
+        if packet.stream_index != track.index or reached < start:
             continue
         try:
             frames = track.decode(packet)
@@ -213,7 +211,7 @@ def _decode(
         raise CutOffError
 
 
-def _convert(frames: Iterator["av.AudioFrame"], rate: int) -> Iterator[Samples]:
+def _convert(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[Samples]:
     """Float samples at one rate and in the first frame's channels, even if the stream changes on the way."""
     import av
 

@@ -31,7 +31,7 @@ def encode(samples: Samples, codec: str, *, kilobits: int, rate: int = RATE) -> 
     with av.open(file, "w", format=container) as output:
         stream = output.add_stream(encoder, rate=rate, layout="mono")
         assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = 1000 * kilobits
+        stream.cctx.bit_rate = 1000 * kilobits
         output.mux([*stream.encode(frame), *stream.encode(None)])
     return file.getvalue()
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeVar
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from spoofmap.core.audio.decoding import Stream
 from spoofmap.core.errors import AudioError, require_type
 from spoofmap.core.support import Floats, Samples
 
-T = TypeVar("T")
-Source = Path | str | bytes
+type Source = Path | str | bytes
 
 MIN_SECONDS = 0.5
 MAX_BYTES = 200 * 2**20
@@ -53,7 +52,9 @@ def name_of(source: Source | Array) -> str:
     return "The recording" if isinstance(source, bytes | Array) else str(source)
 
 
-def read(source: Source | Array, name: str, limits: Limits, consume: Callable[[Stream], T], *, start: float = 0) -> T:
+def read[T](
+    source: Source | Array, name: str, limits: Limits, consume: Callable[[Stream], T], *, start: float = 0
+) -> T:
     """`consume` of the recording, whose blocks raise AudioError as soon as a fault shows.
 
     If one decoder fails on the way, `consume` starts afresh with the next.
@@ -121,7 +122,7 @@ def _opened(source: Source, name: str) -> BinaryIO:
         return io.FileIO(source)
     except UnicodeEncodeError:
         raise AudioError(name, "has a name that this locale cannot spell. Use a UTF-8 locale.") from None
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except FileNotFoundError, NotADirectoryError, ValueError:
         raise AudioError(name, "is missing.") from None
     except OSError as error:
         raise AudioError(name, f"cannot be opened: {error.strerror}.") from None

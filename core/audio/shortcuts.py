@@ -64,7 +64,7 @@ def bandwidth(samples: Floats) -> float:
     return float(np.interp(BANDWIDTH_SHARE * below[-1], below, np.fft.rfftfreq(_SPECTRUM_SIZE, 1 / RATE)))
 
 
-def decibels(power: Floats) -> Floats:
+def decibels(power: Floats | np.floating) -> Floats:
     return np.asarray(10 * np.log10(power + _TINY_POWER))
 
 

@@ -19,7 +19,7 @@ _LINE_LEVEL = 10 ** (-26 / 20)  # RMS, of full scale
 _MU = 255
 _RINGING = 256  # samples of padding, so that a filter's tail does not wrap round to the start
 
-Response = Callable[[Floats], Floats]
+type Response = Callable[[Floats], Floats]
 """Frequencies in Hz to gains in dB."""
 
 

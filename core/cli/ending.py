@@ -26,7 +26,7 @@ class _Ending:
         warnings.simplefilter("ignore")  # joblib would warn of the tasks that it cancels.
         raise KeyboardInterrupt
 
-    def interrupt_again(self, unraisable: "sys.UnraisableHookArgs") -> None:
+    def interrupt_again(self, unraisable: sys.UnraisableHookArgs) -> None:
         """Python drops an exception that is raised inside a finaliser or a callback from C."""
         if not self.signal:
             sys.__unraisablehook__(unraisable)

@@ -71,7 +71,7 @@ def _column(name: str | None, columns: list[str]) -> str | None:
     return name and name.strip().lower()
 
 
-def _document(result: "Evaluation", split: str | None, by: str | None) -> dict[str, Any]:
+def _document(result: Evaluation, split: str | None, by: str | None) -> dict[str, Any]:
     from spoofmap.core.corpus import SPLITS
 
     table = result.eer_table()
@@ -94,7 +94,7 @@ def _document(result: "Evaluation", split: str | None, by: str | None) -> dict[s
     }
 
 
-def _print(result: "Evaluation", split: str | None, by: str | None, doubts: "Doubts | None", *, fitted: bool) -> None:
+def _print(result: Evaluation, split: str | None, by: str | None, doubts: Doubts | None, *, fitted: bool) -> None:
     from spoofmap.core.support import counted
 
     print(f"{result.corpus.name}: {counted(len(result.rows()), 'clip')} scored, {len(result.left_out):,} left out\n")
@@ -107,7 +107,7 @@ def _print(result: "Evaluation", split: str | None, by: str | None, doubts: "Dou
         print(*doubts.sentences(), sep="\n  ")
 
 
-def _print_rates(result: "Evaluation", split: str | None, by: str | None, *, fitted: bool) -> None:
+def _print_rates(result: Evaluation, split: str | None, by: str | None, *, fitted: bool) -> None:
     from spoofmap.core.detection import TRAIN_FLATTERS
     from spoofmap.core.metrics import TOO_NARROW
     from spoofmap.core.metrics.published import published_eers

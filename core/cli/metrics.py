@@ -87,7 +87,7 @@ def _negated(scores: list[Path], named: list[Path], every: bool) -> list[Path]:
     return scores if every else [given[file.absolute()] for file in named]
 
 
-def _show_one(result: "Assessment", by: str, det: Path | None, as_json: bool) -> None:
+def _show_one(result: Assessment, by: str, det: Path | None, as_json: bool) -> None:
     from spoofmap.core.metrics import TOO_NARROW, summary_by, tie_notes
     from spoofmap.core.metrics.intervals import Trials
     from spoofmap.core.metrics.summary import summary
@@ -115,7 +115,7 @@ def _show_one(result: "Assessment", by: str, det: Path | None, as_json: bool) ->
         _print(overall, parts, by)
 
 
-def _print(overall: dict[str, float], parts: "pd.DataFrame", by: str) -> None:
+def _print(overall: dict[str, float], parts: pd.DataFrame, by: str) -> None:
     from spoofmap.core.metrics import COSTS
 
     print(f"{overall['bonafide']:,} bona fide and {overall['spoof']:,} spoofed clips")
@@ -128,7 +128,7 @@ def _print(overall: dict[str, float], parts: "pd.DataFrame", by: str) -> None:
         print_table(f"\nBy {by}", table.rename(columns={"value": by, "eer": "EER %", **COSTS}), digits=4)
 
 
-def _write_det(file: Path, result: "Assessment", by: str, values: int) -> None:
+def _write_det(file: Path, result: Assessment, by: str, values: int) -> None:
     from spoofmap.core.figures import det_by
     from spoofmap.core.figures.det import MAX_CURVES, offline_page
     from spoofmap.core.support import write_text
@@ -138,7 +138,7 @@ def _write_det(file: Path, result: "Assessment", by: str, values: int) -> None:
     write_text(file, offline_page(det_by(result.clips, result.scores, by)))
 
 
-def _show_systems(systems: "Systems", by: str, form: str) -> None:
+def _show_systems(systems: Systems, by: str, form: str) -> None:
     from spoofmap.core.figures.systems import side_by_side_table
     from spoofmap.core.figures.tables import to_latex
     from spoofmap.core.metrics import TOO_NARROW
@@ -159,7 +159,7 @@ def _show_systems(systems: "Systems", by: str, form: str) -> None:
         print_table(f"EER in % on {len(systems.clips):,} clips, with 95% intervals", side_by_side_table(table, by))
 
 
-def _show_sasv(result: "SasvResult", as_json: bool) -> None:
+def _show_sasv(result: SasvResult, as_json: bool) -> None:
     for note in result.notes:
         warn(note)
     if as_json:

@@ -28,7 +28,7 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def print_table(title: str, table: "pd.DataFrame", *, digits: int = 2) -> None:
+def print_table(title: str, table: pd.DataFrame, *, digits: int = 2) -> None:
     print(title, table.to_string(index=False, na_rep="-", float_format=lambda x: f"{x:.{digits}f}"), "", sep="\n")
 
 
@@ -37,7 +37,7 @@ def warn(message: str) -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator["Progress"]:
+def progress_bars() -> Iterator[Progress]:
     """One bar with the time left for each stage; in a log, a line for each tenth of it."""
     if not sys.stderr.isatty():
         tenths: dict[str, int] = {}

@@ -67,7 +67,7 @@ def score(
         raise typer.Exit(2)
 
 
-def _entry(outcome: "Judgement | AudioError") -> dict[str, object]:
+def _entry(outcome: Judgement | AudioError) -> dict[str, object]:
     if isinstance(outcome, AudioError):
         return {"error": str(outcome)}
     entry = {name: getattr(outcome, name) for name in ("score", "verdict", "threshold", "resembles")}

@@ -95,7 +95,7 @@ def speakers(
         _print(corpus.name, experiment)
 
 
-def _document(experiment: "Experiment") -> dict[str, Any]:
+def _document(experiment: Experiment) -> dict[str, Any]:
     from spoofmap.core.speakers import paper
 
     return {
@@ -109,7 +109,7 @@ def _document(experiment: "Experiment") -> dict[str, Any]:
     }
 
 
-def _print(name: str, experiment: "Experiment") -> None:
+def _print(name: str, experiment: Experiment) -> None:
     from spoofmap.core.speakers import paper
 
     print(f"{name}. {experiment.plan.describe()}\n")
@@ -120,7 +120,7 @@ def _print(name: str, experiment: "Experiment") -> None:
     print(*experiment.notes(), sep="\n")
 
 
-def _show_tandem(tandem: "Tandem", as_json: bool) -> None:
+def _show_tandem(tandem: Tandem, as_json: bool) -> None:
     from spoofmap.core.speakers.tandem import STOCK
 
     if as_json:

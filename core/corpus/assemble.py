@@ -153,7 +153,7 @@ def _as_on_disk(path: str, spellings: Callable[[str], dict[str, str]]) -> str:
 def _spellings(folder: str) -> dict[str, str]:
     try:
         return {unicodedata.normalize("NFC", name): name for name in os.listdir(f"{folder}/")}  # noqa: PTH208
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 

@@ -24,7 +24,7 @@ _COLUMNS = ("source", "corpus", "audio", "label", "split", "subset", "bonafide_l
 _NAMES = {keyword(name): name for name in _COLUMNS} | dict.fromkeys(["note", "remarks", "comment", "comments"], "notes")
 _CODE = r"[A-Z]{1,2}\d+"
 
-Reader = Callable[[Path, Search], Listing]
+type Reader = Callable[[Path, Search], Listing]
 
 
 def is_list(file: Path) -> bool:

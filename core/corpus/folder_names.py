@@ -12,7 +12,7 @@ from spoofmap.core.errors import SpoofmapError
 from spoofmap.core.support.delimited import keyword
 from spoofmap.core.support.folders import walk
 
-Parts = tuple[str, ...]
+type Parts = tuple[str, ...]
 """A folder, by the names that lead to it from the corpus's."""
 
 FILLER = re.compile(r"audios?|clips?|data|files?|flac|mp3|recordings?|samples?|set|speech|voices?|wavs?")

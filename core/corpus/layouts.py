@@ -14,7 +14,7 @@ from spoofmap.core.support.records import RECORD_SUFFIXES
 UNFINISHED = ".unfinished"
 """The file that marks a folder until `forge` has filled it."""
 
-Finder = Callable[[Search], list[Found]]
+type Finder = Callable[[Search], list[Found]]
 # The first rank in which anything is found decides.
 LAYOUTS: tuple[tuple[Finder, ...], ...] = (
     (tables.find_own_manifest,),

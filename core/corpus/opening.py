@@ -15,7 +15,7 @@ from spoofmap.core.errors import SpoofmapError, require_choice, require_type
 from spoofmap.core.support import DEMOS, VOICES
 from spoofmap.core.support.folders import allow
 
-Roots = Iterable[Path | str] | None
+type Roots = Iterable[Path | str] | None
 
 
 def open_corpus(

@@ -20,7 +20,7 @@ _WAVEFAKE_SYSTEM = re.compile(r"(?i)(ljspeech|jsut)_\w*(gan|glow)\w*|common_voic
 _REAL_CORPUS = re.compile(r"(?i)m[-_]?ailabs.*|by_book|librispeech|vctk.*|ljspeech[-_\d.]*|jsut(_ver[\d.]+)?")
 _ONE_WOMAN = {"ljspeech": "LJSpeech", "jsut": "JSUT"}
 
-Facts = dict[str, str]
+type Facts = dict[str, str]
 
 
 def is_mlaad_table(header: list[str]) -> bool:

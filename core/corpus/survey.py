@@ -137,9 +137,9 @@ def _looks_silent(file: str, seconds: float) -> bool:
 def _size(file: str) -> int | None:
     try:
         return os.stat(file).st_size  # noqa: PTH116 - a Path for each of a million files costs seconds
-    except (PermissionError, UnicodeEncodeError):
+    except PermissionError, UnicodeEncodeError:
         return 0  # It may well be there: opening it gives the cause.
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

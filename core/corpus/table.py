@@ -70,13 +70,13 @@ class Corpus:
     def folder(self) -> Path:
         return self.source if self.source.is_dir() else self.source.parent
 
-    def with_subset(self, subset: str | None) -> "Corpus":
+    def with_subset(self, subset: str | None) -> Corpus:
         """The same clips, with figures that count this subset of ASVspoof 2021."""
         official_rows(self.layout, self.clips, subset)
         asv_scores = {split: files._replace(subset=subset) for split, files in self.asv_scores.items()}
         return replace(self, subset=subset, asv_scores=asv_scores)
 
-    def as_one_split(self) -> "Corpus":
+    def as_one_split(self) -> Corpus:
         """Without the splits that were made up for it: all its clips are eval clips."""
         notes = tuple(note for note in self.notes if note not in self.split_notes)
         return replace(self, clips=self.clips.assign(split="eval"), notes=notes, made_splits=False, split_notes=())

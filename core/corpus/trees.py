@@ -30,9 +30,9 @@ OUTSIDE_CLASSES = "Audio files outside the real and fake folders were left out: 
 SOME_IN_SPLITS = "Only some clips are in train, dev or eval folders, so those names were ignored."
 _LIBRISPEECH_ID = r"\d+-\d+-\d{4}"
 
-Tree = dict[Parts, list[str]]
+type Tree = dict[Parts, list[str]]
 """The audio files in each folder that has any."""
-Facts = Mapping[Parts, dict[str, str]]
+type Facts = Mapping[Parts, dict[str, str]]
 
 
 def find_class_folders(search: Search) -> list[Found]:

@@ -15,7 +15,7 @@ from spoofmap.core.errors import AudioError
 from spoofmap.core.features.extraction import seconds_apart
 from spoofmap.core.work import Work
 
-Outcome = Judgement | AudioError
+type Outcome = Judgement | AudioError
 _SHORT_FILE_BYTES, _LONG_SECONDS = 2**20, 180
 
 
@@ -61,7 +61,7 @@ def _judge_each(detector: Detector, gender: str, work: Work, orders: Sequence[_O
 def _is_large(file: Path) -> bool:
     try:
         return file.stat().st_size > _SHORT_FILE_BYTES and (audio.header(file).seconds or math.inf) > _LONG_SECONDS
-    except (OSError, ValueError, AudioError):
+    except OSError, ValueError, AudioError:
         return False  # Judging it gives the cause.
 
 

@@ -38,8 +38,8 @@ class Upload(NamedTuple):
 class Wishes(NamedTuple):
     """As the user names them."""
 
-    embeddings: "Path | str | Upload | pd.DataFrame | Floats | None" = None
-    scores: "Path | str | Upload | Floats | None" = None
+    embeddings: Path | str | Upload | pd.DataFrame | Floats | None = None
+    scores: Path | str | Upload | Floats | None = None
     higher_is_spoof: bool = False
     encoder: str | None = None
     plugin: str | Function | None = None
@@ -52,7 +52,7 @@ class Brought:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, settings: Settings) -> "Brought":
+    def of(cls, settings: Settings) -> Brought:
         return cls(tuple(part for part in settings.outside if isinstance(part, OutsideBank)), settings.system)
 
     @property
@@ -63,7 +63,7 @@ class Brought:
     def parts(self) -> list[Outside]:
         return [*self.banks, self.system] if self.system else [*self.banks]
 
-    def beside(self, other: "Brought") -> "Brought":
+    def beside(self, other: Brought) -> Brought:
         """Where both have a thing, this one's is taken."""
         banks = {bank.name: bank for bank in (*other.banks, *self.banks)}
         return Brought(tuple(banks.values()), self.system or other.system, (*other.notes, *self.notes))

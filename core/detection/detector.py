@@ -51,7 +51,7 @@ class Detector:
     """For the shipped one, the `contents` of the demo that it was trained on."""
 
     @classmethod
-    def of(cls, all_applied: Sequence[AppliedModel], work: Work | None = None) -> "Detector":
+    def of(cls, all_applied: Sequence[AppliedModel], work: Work | None = None) -> Detector:
         """The detector behind models that were fitted on one corpus with the same settings."""
         features, settings = all_applied[0].features, all_applied[0].settings
         return cls(

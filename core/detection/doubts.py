@@ -29,7 +29,7 @@ class Doubts:
     """How many of them are telephone speech."""
 
     @classmethod
-    def of(cls, evaluation: Evaluation, detector: Detector | None, split: str | None, work: Work) -> "Doubts | None":
+    def of(cls, evaluation: Evaluation, detector: Detector | None, split: str | None, work: Work) -> Doubts | None:
         """Of the `detector` that gave the scores, or of the one that was fitted for them. None if it hears no audio."""
         if not evaluation.applied[0].settings.takes_audio:
             return None

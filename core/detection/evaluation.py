@@ -27,7 +27,7 @@ class Evaluation:
     left_out: dict[int, str]
     seen: frozenset[str]
     """The attacks that the detector was trained on."""
-    own_models: "Evaluation | None" = None
+    own_models: Evaluation | None = None
     """Beside a pooled model's scores, those of each gender's own, which the paper's tables give for that gender."""
     applied: tuple[AppliedModel, ...] = ()
     """What gave the scores, unless they are another system's."""
@@ -35,7 +35,7 @@ class Evaluation:
     @classmethod
     def of(
         cls, all_applied: Sequence[AppliedModel], *, split: str | None = None, seen: frozenset[str] | None = None
-    ) -> "Evaluation":
+    ) -> Evaluation:
         if not any(len(applied.rows()) for applied in all_applied):
             raise SpoofmapError("No clip could be scored: there is none, or none can be read. See `spoofmap corpus`.")
         features = all_applied[0].features
@@ -72,7 +72,7 @@ class Evaluation:
     def splits(self) -> list[str]:
         return [split for split in SPLITS if len(self.rows(split))]
 
-    def _for(self, gender: str | None) -> "Evaluation":
+    def _for(self, gender: str | None) -> Evaluation:
         return self.own_models if self.own_models and gender in GENDERS else self
 
     def paper_tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -33,7 +33,7 @@ class Timeline:
     seconds: float = 0.0
     channels: tuple[int, ...] = ()
     """Those that carry speech of their own."""
-    windows: tuple["Judgement", ...] = ()
+    windows: tuple[Judgement, ...] = ()
     """Each stretch that was judged by itself, by channel and time. Pauses have none."""
     peaks: Floats = field(default_factory=lambda: np.zeros((0, 1)))
     """(steps, channels): the waveform's outline, evenly over the whole recording."""

@@ -32,7 +32,7 @@ class PlacedClips:
     """False under a loaded detector, or another system's scores."""
 
     @staticmethod
-    def of(applied: AppliedModel, split: str | None, seen: frozenset[str] | None = None) -> "PlacedClips":
+    def of(applied: AppliedModel, split: str | None, seen: frozenset[str] | None = None) -> PlacedClips:
         rows, corpus = applied.rows(split), applied.features.corpus
         if not len(rows):
             which = " ".join(word for word in (applied.gender, split) if word and word != POOLED)
@@ -44,7 +44,7 @@ class PlacedClips:
         placed.drawn_coordinates()
         return placed
 
-    def scored(self) -> "MappedClips":
+    def scored(self) -> MappedClips:
         evaluation = Evaluation.of([self.applied], split=self.split, seen=self.seen)
         scores = evaluation.scores[self.clips.index]
         clips = self.clips.assign(score=scores, outcome=outcomes(self.clips, scores, self.applied.model.threshold))
@@ -115,7 +115,7 @@ class MappedClips(PlacedClips):
         ranked = self.clips.sort_values("score").groupby("attack").groups
         return self.clips.loc[[ranked[name][len(ranked[name]) // 2] for name in self.attacks.attack]]
 
-    def sample_pair(self, attack: str) -> "list[pd.Series[Any]]":
+    def sample_pair(self, attack: str) -> list[pd.Series[Any]]:
         """An attack's example, then real speech to compare: the clip that it was made from, if that is known."""
         examples = self.examples()
         example = examples[examples.attack == attack].iloc[0]
@@ -151,7 +151,7 @@ def _sample(rows: Ints) -> Ints:
     return np.random.default_rng(0).permutation(rows)[:_CHECKED_CLIPS]
 
 
-def outcomes(clips: pd.DataFrame, scores: Floats, threshold: float | Floats) -> "pd.Series[str]":
+def outcomes(clips: pd.DataFrame, scores: Floats, threshold: float | Floats) -> pd.Series[str]:
     is_bonafide = (clips.label == BONAFIDE).to_numpy()
     codes = np.where((scores > threshold) == is_bonafide, 0, np.where(is_bonafide, 1, 2))
     names = pd.Series([RIGHT, MISSED, ACCEPTED]).iloc[codes].set_axis(clips.index)

@@ -41,7 +41,7 @@ def from_options(
         kind: type = type(_NAMES[key].default)
         try:
             changes[_NAMES[key].name] = _TRUTH[text] if kind is bool else kind(text)
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             wanted = {bool: "yes or no", int: "a whole number", float: "a number"}[kind]
             raise SpoofmapError(f"{key} must be {wanted}, not {text!r}.") from None
     return replace(settings, **changes, system=brought.system)

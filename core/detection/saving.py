@@ -87,7 +87,7 @@ def _revive(brought: Brought, name: str, built: object) -> object:
     raise _Refusal(f"{name} was trained with {shlex.join(built.words)}, {problem}. Name it again, if you trust it.")
 
 
-def _read(archive: "np.lib.npyio.NpzFile[np.generic]", name: str, brought: Brought) -> Detector:
+def _read(archive: np.lib.npyio.NpzFile[np.generic], name: str, brought: Brought) -> Detector:
     if archive.zip and sum(entry.file_size for entry in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
         raise _Refusal(f"{name} unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
     header = json.loads(archive["header"].tobytes())

@@ -26,7 +26,7 @@ class Screening:
     left_out: dict[int, str]
 
     @classmethod
-    def of(cls, corpus: Corpus, detector: Detector, gender: str, work: Work) -> "Screening":
+    def of(cls, corpus: Corpus, detector: Detector, gender: str, work: Work) -> Screening:
         key = cache.digest("screening", gender, cache.digest_of_saved(detector))
         stamps = cache.stamps(corpus.clips.file).tolist()
         stored = {stamp: judgement for chunk in cache.chunks(key) for stamp, judgement in chunk.items()}

@@ -55,7 +55,7 @@ class Selection:
         return self.outside or BANKS[self.bank]
 
     @classmethod
-    def parse(cls, text: str, banks: Mapping[str, Bank] = BANKS) -> "Selection":
+    def parse(cls, text: str, banks: Mapping[str, Bank] = BANKS) -> Selection:
         """From `BANK[:SIZE[:CHANNELS[:MEASURES]]]`, such as `gammatone:10:1-5,8:chi,js`. An empty part means all."""
         require_type(text, str, "A selection", "text such as gammatone:10:1-5")
         name, size, channels, measures = [*text.replace(" ", "").lower().split(":", 3), "", "", ""][:4]

@@ -44,7 +44,7 @@ class Study:
         require_type(self.settings, Settings, "The settings", "Settings, such as preset('robust')")
 
     @property
-    def whole(self) -> "Study":
+    def whole(self) -> Study:
         return replace(self, gender=POOLED, split=None)
 
     @property

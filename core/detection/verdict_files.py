@@ -22,7 +22,7 @@ _COLUMNS = [
     "reason",
     "error",
 ]
-Judged = tuple[Path | str, Judgement | AudioError]
+type Judged = tuple[Path | str, Judgement | AudioError]
 
 
 def verdict_table(outcomes: Iterable[Judged]) -> pd.DataFrame:

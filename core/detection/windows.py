@@ -26,7 +26,7 @@ _SILENT_DB, _AS_LOUD_DB, _SPEECH_RANGE_DB = 50, 6, 30
 _LEAST_STEPS = 10  # Of sound in a window.
 _CLOSE_CALL = 1.5
 
-Judge = Callable[[Samples, Span], Judgement]
+type Judge = Callable[[Samples, Span], Judgement]
 """Of mono samples, which are that stretch of the recording."""
 
 

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 __all__ = ["DiffusionMap"]
 
 
-def __getattr__(name: str) -> "type[DiffusionMap]":
+def __getattr__(name: str) -> type[DiffusionMap]:
     # Importing scikit-learn would add half a second to every start.
     if name != "DiffusionMap":
         raise AttributeError(name)

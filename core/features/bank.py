@@ -21,7 +21,7 @@ class BankSpec:
     bank: str
     size: int
     normalise_level: bool = True
-    outside: "Bank | None" = None
+    outside: Bank | None = None
     """The bank itself, if the user brought it."""
 
 
@@ -50,7 +50,7 @@ class Axis(NamedTuple):
     logarithmic: bool = False
 
     @classmethod
-    def between(cls, title: str, edges: Floats, *, logarithmic: bool = False) -> "Axis":
+    def between(cls, title: str, edges: Floats, *, logarithmic: bool = False) -> Axis:
         return cls(title, (edges[1:] + edges[:-1]) / 2, "Density", edges, logarithmic)
 
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from spoofmap.core.corpus import UNKNOWN
 from spoofmap.core.support import Samples
-
-T = TypeVar("T")
 
 # glibc hands freed memory back to the system until it has once seen a larger block freed. Without this, faulting the
 # same pages in again for every clip takes a third of the time.
@@ -24,7 +22,7 @@ class Clip:
     """Its name in its corpus, if it is from one."""
     _known: dict[Hashable, Any] = field(default_factory=dict)
 
-    def once(self, analyse: Callable[..., T], *options: Hashable) -> T:
+    def once[T](self, analyse: Callable[..., T], *options: Hashable) -> T:
         """`analyse(clip, *options)`, remembered for whoever else asks."""
         if (analyse, options) not in self._known:
             self._known[analyse, options] = analyse(self, *options)

@@ -15,7 +15,7 @@ from spoofmap.core.dsp.frames import hann, overlap_add, stft
 from spoofmap.core.dsp.lpc import inverse_filters
 from spoofmap.core.support import LATE_IMPORT, Floats, Samples, Spectra
 
-Random = np.random.Generator
+type Random = np.random.Generator
 
 
 def drifting_phase(samples: Samples, random: Random) -> Samples:

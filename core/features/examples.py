@@ -22,7 +22,7 @@ from spoofmap.core.support import Floats, Samples, cache
 from spoofmap.core.support.jit import kernel
 from spoofmap.core.work import Work
 
-Examples = dict[str, list[Floats]]
+type Examples = dict[str, list[Floats]]
 """By class, bona fide first: the frame cues of each example, in half precision."""
 
 

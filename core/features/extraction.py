@@ -24,9 +24,9 @@ _SAMPLES_AT_ONCE = 20 * audio.RATE
 
 _MOST_NUMBERS_IN_MEMORY = 2**28
 
-Key = BankSpec | str | ClipReader
+type Key = BankSpec | str | ClipReader
 """A bank, the name of a scorer's listener, or a listener that the user brought."""
-Values = Mapping[Key, Floats]
+type Values = Mapping[Key, Floats]
 """Whole banks of some clips, each (clips, planes, columns)."""
 
 
@@ -40,7 +40,7 @@ class Features:
     """Why each row that has no features has none."""
 
     @classmethod
-    def joined(cls, parts: Mapping[Key, "Features"]) -> "Features":
+    def joined(cls, parts: Mapping[Key, Features]) -> Features:
         """Each key's features from the part that is given for it."""
         return cls(
             next(iter(parts.values())).corpus,
@@ -62,7 +62,7 @@ class Features:
             chosen = chosen & (clips.gender == gender).to_numpy()
         return np.flatnonzero(chosen & (clips.split == split).to_numpy() if split else chosen)
 
-    def take(self, rows: Ints) -> "Features":
+    def take(self, rows: Ints) -> Features:
         """Some usable clips, as if they were the whole corpus."""
         corpus = replace(self.corpus, clips=self.corpus.clips.iloc[rows].reset_index(drop=True))
         return Features(corpus, self.readers, {key: values[rows] for key, values in self.values.items()}, {})

@@ -54,7 +54,7 @@ def compare(p: Floats, q: Floats) -> dict[str, float]:
     """Every measure between two PMFs, or two lists of counts, over the same bins."""
     try:
         pair = np.array([p, q], float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise SpoofmapError("compare takes two lists of numbers with the same length.") from None
     if not (pair.ndim == 2 and pair.shape[1] <= BINS and np.isfinite(pair).all() and (pair >= 0).all()):
         raise SpoofmapError(f"A PMF is a flat list of up to {BINS:,} finite numbers, none of them negative.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,6 @@ from spoofmap.core.errors import AudioError, SpoofmapError
 from spoofmap.core.support import Ints, Samples, cache
 from spoofmap.core.work import Work
 
-T = TypeVar("T")
 _FAILURES = cache.digest("clips that could not be read")
 
 
@@ -27,7 +25,7 @@ def lacking_class(corpus: Corpus, label: str) -> SpoofmapError:
     )
 
 
-def require_both_classes(corpus: Corpus, labels: "pd.Series[str]") -> None:
+def require_both_classes(corpus: Corpus, labels: pd.Series[str]) -> None:
     for label in (BONAFIDE, SPOOF):
         if not (labels == label).any():
             raise lacking_class(corpus, label)
@@ -56,7 +54,7 @@ def training_key(name: str, *tables: pd.DataFrame) -> str:
     return cache.digest(name, *parts)
 
 
-def read_each(
+def read_each[T](
     clips: pd.DataFrame,
     function: Callable[[Samples, int], T],
     stage: str,
@@ -84,7 +82,9 @@ def read_each(
     return clips[read], [found for result in results for found in result]
 
 
-def _read_batch(function: Callable[[Samples, int], T], batch: Sequence[tuple[int, str]]) -> list[tuple[int, list[T]]]:
+def _read_batch[T](
+    function: Callable[[Samples, int], T], batch: Sequence[tuple[int, str]]
+) -> list[tuple[int, list[T]]]:
     return [(numbered[0], _read(function, numbered)) for numbered in batch]
 
 
@@ -92,7 +92,7 @@ def _failed_stamps() -> cache.Stamps:
     return np.concatenate([np.empty(0, np.uint64), *cache.chunks(_FAILURES)])
 
 
-def _read(function: Callable[[Samples, int], T], numbered: tuple[int, str]) -> list[T]:
+def _read[T](function: Callable[[Samples, int], T], numbered: tuple[int, str]) -> list[T]:
     try:
         return [function(audio.load(numbered[1]), numbered[0])]
     except AudioError:

@@ -55,7 +55,7 @@ def column_colours(corpus: Corpus, column: str = "attack", /) -> dict[str, str]:
 def map_figure(
     mapped: PlacedClips,
     *,
-    colour: "str | pd.Series[Any]" = "attack",
+    colour: str | pd.Series[Any] = "attack",
     axes: tuple[int, ...] = (0, 1, 2),
     highlight: Sequence[str] | None = None,
     markers: Sequence[Marker] = (),
@@ -132,7 +132,7 @@ def _scatter(points: Floats, **style: Any) -> dict[str, Any]:
     return {"type": kind, "mode": "markers", **dict(zip("xyz", points.T, strict=False)), **style}
 
 
-def _shaded(points: Floats, values: "pd.Series[Any]", size: float) -> dict[str, Any]:
+def _shaded(points: Floats, values: pd.Series[Any], size: float) -> dict[str, Any]:
     shades = values.to_numpy(np.float32, na_value=np.nan)
     known = shades[np.isfinite(shades)]
     low, high = np.percentile(known, [2, 98]) if len(known) else (0, 1)
@@ -145,7 +145,7 @@ def _shaded(points: Floats, values: "pd.Series[Any]", size: float) -> dict[str, 
 
 
 def _by_category(
-    mapped: PlacedClips, points: Floats, values: "pd.Series[str]", size: float, highlight: Sequence[str] | None
+    mapped: PlacedClips, points: Floats, values: pd.Series[str], size: float, highlight: Sequence[str] | None
 ) -> list[dict[str, Any]]:
     corpus, column = mapped.applied.features.corpus, str(values.name)
     counts = values.value_counts()

@@ -91,7 +91,7 @@ def _styles(voice: str) -> Samples:
         file = Path(hub.fetch(REPOSITORY, f"voices/{voice}.bin", advice))
     try:
         return np.fromfile(file, "<f4").reshape(STYLES, 1, STYLE_SIZE)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise SpoofmapError(
             f"Kokoro's voice {file} is missing or damaged. {VOICES_VARIABLE}, if set, must name a folder of voices."
         ) from None

@@ -66,7 +66,8 @@ class Target:
 
     def line(self, synthesiser: Synthesiser, rng: np.random.Generator) -> Line:
         voices = synthesiser.eval_voices if self.in_eval and synthesiser.eval_voices else synthesiser.voices
-        voice = rng.choice(voices[self.gender if self.gender in voices else rng.choice(list(voices))])
+        gender = self.gender if self.gender in voices else str(rng.choice(list(voices)))
+        voice = rng.choice(voices[gender])
         text, stretch = (write_script if self.matching else write_utterance)(self.text, self.original.seconds, rng)
         if synthesiser.slow_to_start:
             stretch = round(stretch, 1)  # It restarts for each stretch.

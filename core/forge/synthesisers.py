@@ -16,7 +16,7 @@ from spoofmap.core.errors import SpoofmapError
 from spoofmap.core.forge import hub
 from spoofmap.core.support.arrays import Samples
 
-Voices = Mapping[str, tuple[str, ...]]
+type Voices = Mapping[str, tuple[str, ...]]
 
 FLITE_VOICES: Voices = {"female": ("slt",), "male": ("awb", "rms", "kal16")}
 ESPEAK_VOICES: Voices = {

@@ -107,7 +107,7 @@ def _test_split(corpus: Corpus, clips: pd.DataFrame) -> str:
     raise SpoofmapError(f"No split of {corpus.name} has both real and spoofed clips that can be read.")
 
 
-def _across_splits(clips: pd.DataFrame, keys: "pd.Series[str] | pd.Series[bytes]") -> pd.DataFrame:
+def _across_splits(clips: pd.DataFrame, keys: pd.Series[str] | pd.Series[bytes]) -> pd.DataFrame:
     shared = clips.split.groupby(keys).transform("nunique") > 1
     return (
         clips[shared]

@@ -65,5 +65,5 @@ def neighbour_confusion(mapped: MappedClips) -> Confusion:
     return Confusion(pd.DataFrame(shares, index=names, columns=names), apart)
 
 
-def _real_first(names: "pd.Series[str]") -> "pd.Series[str]":
+def _real_first(names: pd.Series[str]) -> pd.Series[str]:
     return names.where(names != BONAFIDE, "")

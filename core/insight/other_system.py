@@ -24,7 +24,7 @@ class OtherSystem:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, study: Study, file: ScoreFile) -> "OtherSystem":
+    def of(cls, study: Study, file: ScoreFile) -> OtherSystem:
         joined = join_scores(study.corpus, file)
         whole = Evaluation(study.corpus, joined.scores, np.zeros(len(joined.scores)), {}, frozenset())
         rows = np.intersect1d(whole.rows(), study.rows())
@@ -36,7 +36,7 @@ class OtherSystem:
         )
 
     @property
-    def colourings(self) -> "dict[str, pd.Series[Any]]":
+    def colourings(self) -> dict[str, pd.Series[Any]]:
         """Its score and whether it is right, for each clip of the corpus."""
         result = self.evaluation
         right = outcomes(result.corpus.clips, result.scores, result.thresholds[0])

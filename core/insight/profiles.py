@@ -61,7 +61,7 @@ def by_label(profiles: dict[str, Floats]) -> dict[str, Floats]:
     return real | ({SPOOF: np.mean(attacks, axis=0)} if attacks else {})
 
 
-def first_real_clip(corpus: Corpus) -> "pd.Series[str]":
+def first_real_clip(corpus: Corpus) -> pd.Series[str]:
     return corpus.clips.iloc[int((corpus.clips.label == BONAFIDE).argmax())]
 
 

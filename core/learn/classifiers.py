@@ -48,7 +48,7 @@ class Gaussian:
         return np.asarray(-np.log1p(np.square((rows - self.mean) @ self.whitening).sum(axis=1)))
 
 
-Classifier = Callable[[Floats], Floats]
+type Classifier = Callable[[Floats], Floats]
 
 
 def fit_logistic(rows: Floats, is_bonafide: Mask) -> Linear:
@@ -109,7 +109,7 @@ def fit_calibration(scores: Floats, is_bonafide: Mask) -> Linear:
     counts = np.where(is_bonafide, is_bonafide.sum(), (~is_bonafide).sum())
     doubt, balance = 1 / (counts + 2), len(scores) / (2 * counts)
     centre, spread = float(scores.mean()), float(scores.std()) or 1.0
-    model = LogisticRegression(C=1e4).fit(
+    model = LogisticRegression(alpha=1e-4).fit(
         np.tile((scores - centre) / spread, 2)[:, None],
         np.concatenate([is_bonafide, ~is_bonafide]),
         sample_weight=np.concatenate([balance * (1 - doubt), balance * doubt]),

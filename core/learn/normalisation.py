@@ -35,7 +35,7 @@ class Equaliser:
         return equalised
 
 
-Normaliser = Standardiser | Equaliser
+type Normaliser = Standardiser | Equaliser
 
 
 def fit_identity(rows: Floats) -> Standardiser:

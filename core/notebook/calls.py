@@ -30,7 +30,7 @@ from spoofmap.core.support.delimited import to_csv
 from spoofmap.core.work import Work
 
 _QUIET_SECONDS = 3
-Corpora = Corpus | pd.DataFrame | Path | str | None
+type Corpora = Corpus | pd.DataFrame | Path | str | None
 
 
 def open_corpus(corpus: Corpora = None, *, bonafide_label: object = None, rate: int | None = None) -> Corpus:

@@ -102,5 +102,5 @@ def _as_file(recording: audio.Source | audio.Array) -> str:
 
 
 @cache
-def _scratch() -> "tempfile.TemporaryDirectory[str]":
+def _scratch() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="spoofmap-")

@@ -46,7 +46,7 @@ class Booth:
     """What only one in a hundred of their impostors reached."""
 
     @classmethod
-    def of(cls, plan: Plan, work: Work) -> "Booth":
+    def of(cls, plan: Plan, work: Work) -> Booth:
         protocol = plan.tuning or plan.trial
         verifier = train_for(protocol, work)
         target, impostor = supervector_outcome(protocol, work, verifier).classes(protocol)

@@ -203,7 +203,7 @@ def background_calls(clips: pd.DataFrame, *, simulate: bool) -> tuple[Call, ...]
     return tuple(calls_of(clips.iloc[chosen], ENROLMENT_HANDSET if simulate and not has_handsets(clips) else None))
 
 
-def _handsets(clips: pd.DataFrame) -> "pd.Series[str]":
+def _handsets(clips: pd.DataFrame) -> pd.Series[str]:
     if "handset" not in clips:
         return pd.Series(UNKNOWN, index=clips.index)
     return clips.handset.fillna("").astype(str).str.strip().str.lower().replace("", UNKNOWN)

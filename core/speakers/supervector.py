@@ -47,7 +47,7 @@ class _Background:
     scales: Samples
 
     @classmethod
-    def fit(cls, frames: Samples, aspect: Aspect) -> "_Background":
+    def fit(cls, frames: Samples, aspect: Aspect) -> _Background:
         fitted = mixture.fit(frames[:, aspect.sorted_by], aspect.kinds, max_steps=3)
         posteriors = fitted.posteriors(frames[:, aspect.sorted_by]).astype(np.float64)
         shares, values = (posteriors / posteriors.sum(axis=0)).T, frames[:, aspect.modelled].astype(np.float64)
@@ -72,7 +72,7 @@ class _Compensation:
     nuisance: Floats
 
     @classmethod
-    def fit(cls, supervectors: Floats, speakers: Ints) -> "_Compensation":
+    def fit(cls, supervectors: Floats, speakers: Ints) -> _Compensation:
         centre = supervectors.mean(axis=0)
         residuals = _unit(supervectors - centre)
         for speaker in np.unique(speakers):
@@ -119,7 +119,7 @@ class Verifier:
     """Whether training speech is also heard over a simulated carbon handset."""
 
     @classmethod
-    def train(cls, calls: Sequence[Call], *, augment: bool, work: Work) -> "Verifier":
+    def train(cls, calls: Sequence[Call], *, augment: bool, work: Work) -> Verifier:
         pieces, voices, sample = _hear_background(calls, augment, work)
 
         def fit(aspect: Aspect) -> tuple[_Background, _Compensation, Floats]:

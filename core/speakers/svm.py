@@ -109,7 +109,7 @@ class SpeakerSvm:
     bias: float
 
     @classmethod
-    def of(cls, machine: "SVC", settings: SvmSettings) -> "SpeakerSvm":
+    def of(cls, machine: SVC, settings: SvmSettings) -> SpeakerSvm:
         vectors, weights = machine.support_vectors_.astype(np.float32), machine.dual_coef_[0].astype(np.float32)
         return cls(settings, vectors, weights, float(machine.intercept_[0]))
 
@@ -193,7 +193,7 @@ def svm_input(mfccs: Floats, normalisation: str, clean: Floats) -> Floats:
     return scale_to_unit(NORMALISERS[normalisation](mfccs, clean))
 
 
-def fit_machine(own: Sequence[Floats], background: Floats, settings: SvmSettings) -> "SVC":
+def fit_machine(own: Sequence[Floats], background: Floats, settings: SvmSettings) -> SVC:
     """Train on the speaker's utterances against background frames, the two weighing the same."""
     with LATE_IMPORT:
         from sklearn.svm import SVC

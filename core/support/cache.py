@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import joblib
 import numpy as np
@@ -27,8 +27,7 @@ ALGORITHM_VERSION = 6
 # No entry takes this long to write, so an older scratch file is what a killed run left.
 _WRITING_SECONDS = 3600
 
-T = TypeVar("T")
-Stamps = NDArray[np.uint64]
+type Stamps = NDArray[np.uint64]
 
 
 def folder() -> Path:
@@ -68,12 +67,12 @@ def _stamp(file: str) -> bytes:
     try:
         status = os.stat(file)  # noqa: PTH116 - a Path for each of a million files costs seconds
         state = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
-    except (OSError, ValueError):
+    except OSError, ValueError:
         state = "missing"
     return hashlib.blake2b(os.fsencode(f"{file}:{state}"), digest_size=8).digest()
 
 
-def remember(key: str, compute: Callable[[], T]) -> T:
+def remember[T](key: str, compute: Callable[[], T]) -> T:
     """The value stored under a `digest`, computed and stored first if it is absent or damaged."""
     value = recall(key)
     if value is None:
@@ -134,7 +133,7 @@ def _usage() -> Iterator[tuple[float, int, Path]]:
 
 def _files(top: Path) -> Iterator[Path]:
     """None from a folder that cannot be listed."""
-    return (Path(parent, name) for parent, _, names in os.walk(top) for name in names)
+    return (parent / name for parent, _, names in top.walk() for name in names)
 
 
 def _entries() -> Path:

@@ -16,7 +16,7 @@ import pandas as pd
 from spoofmap.core.errors import SpoofmapError
 
 MAX_TABLE_BYTES = 200 * 2**20
-Recogniser = Callable[[list[str]], bool]
+type Recogniser = Callable[[list[str]], bool]
 
 # Spaces come before commas, which may be decimal commas.
 _SEPARATORS = "\t;| ,"

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-Check = Callable[[Path], None]
+type Check = Callable[[Path], None]
 """Raises SpoofmapError for a path that must not be opened."""
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def while_alive(function: F) -> F:
+def while_alive[F: Callable[..., Any]](function: F) -> F:
     """Remember by the first argument, which the result must not refer to. `lru_cache` would keep it in memory."""
     known: WeakKeyDictionary[object, dict[tuple[object, ...], object]] = WeakKeyDictionary()
 

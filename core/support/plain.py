@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-T = TypeVar("T", bound=type)
 _TAGS: dict[type, str] = {}
 
 
-def saved(tag: str) -> Callable[[T], T]:
+def saved[T: type](tag: str) -> Callable[[T], T]:
     """Let a dataclass into detector files. Its name may change; its tag and fields only with a migration.
 
     Fields that take no part in comparing it are not saved.

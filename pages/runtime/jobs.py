@@ -6,11 +6,10 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from spoofmap.core.work import Progress, silent
 
-T = TypeVar("T")
 _POLL_SECONDS = 0.2
 
 
@@ -18,7 +17,7 @@ class StoppedError(Exception):
     """Nobody wants the job any more. What it has put in the cache stays, and a new one goes on from there."""
 
 
-class Job(Generic[T]):
+class Job[T]:
     def __init__(self, work: Callable[[Progress], T]) -> None:
         self.status = ("Working", 0, 0)
         self._future: Future[T] = Future()
@@ -76,7 +75,7 @@ class Jobs:
         self._jobs: OrderedDict[Hashable, tuple[Job[Any], float]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def start(self, key: Hashable, work: Callable[[Progress], T]) -> Job[T]:
+    def start[T](self, key: Hashable, work: Callable[[Progress], T]) -> Job[T]:
         """The job under `key`, started now unless it is running or has succeeded."""
         with self._lock:
             job, _ = self._jobs.pop(key, (None, 0))

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -24,7 +24,6 @@ from spoofmap.core.support import cache
 from spoofmap.core.work import Progress, Work
 from spoofmap.pages.runtime.jobs import Job, Jobs, StoppedError
 
-T = TypeVar("T")
 _Opening = tuple[Path | str, str | None, tuple[Path, ...] | None]
 IDLE_SECONDS = 20 * 60
 # Looking for changed files may take this share of the time: at once on the demo, every minute or so on ASVspoof.
@@ -92,7 +91,7 @@ class SharedResults:
         in_use = [edition.corpus for edition in self._editions.values()]
         self._banks.forget(before, unless=lambda name: name.corpus in in_use)
 
-    def run(self, key: Hashable, work: Callable[[Work], T]) -> Job[T]:
+    def run[T](self, key: Hashable, work: Callable[[Work], T]) -> Job[T]:
         """Any other long work on corpora, shared in the same way."""
         return self._results.start(key, lambda progress: work(Work(progress=progress)))
 

@@ -23,7 +23,7 @@ def play(samples: Samples, *, autoplay: bool = False) -> None:
     st.audio(audio.to_wav(0.7 * audio.normalise_peak(samples)), format="audio/wav", autoplay=autoplay)
 
 
-def listen(clip: "pd.Series[str]", *, autoplay: bool = False) -> Samples | None:
+def listen(clip: pd.Series[str], *, autoplay: bool = False) -> Samples | None:
     """A player, or the reason why the file can no longer be read."""
     try:
         samples = audio.load_clip(clip.file, name=clip.path)
@@ -37,7 +37,7 @@ def listen(clip: "pd.Series[str]", *, autoplay: bool = False) -> Samples | None:
     return samples
 
 
-def about(clip: "pd.Series[str]") -> str:
+def about(clip: pd.Series[str]) -> str:
     score = f" · score {clip.score:+.1f}" if "score" in clip else ""
     return f"{class_name(clip.attack)} · {clip.speaker}{score}"
 

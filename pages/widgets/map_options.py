@@ -17,7 +17,7 @@ _NOT_COLOURS = ("id", "path", "file")
 
 
 class MapOptions(NamedTuple):
-    colour: "str | pd.Series[Any]"
+    colour: str | pd.Series[Any]
     axes: tuple[int, ...]
     boundary: bool
     other: OtherSystem | None

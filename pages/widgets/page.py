@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Collection, Mapping
 from html import escape
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -15,7 +15,6 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from spoofmap.core.figures import tables, to_csv, verdict_name
 from spoofmap.pages.runtime.jobs import Job, StoppedError, Stopwatch
 
-T = TypeVar("T")
 _STOPPABLE_AFTER_SECONDS = 2
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}{tables.CSS}</style>"
 _sizes = st.components.v2.component("spoofmap_sizes", js=Path(__file__).with_name("sizes.js").read_text("utf-8"))
@@ -120,7 +119,7 @@ def table(
         st.html(tables.to_html(rows, digits=digits, colours=colours, unseen=unseen))
 
 
-def wait_a_little(job: Job[T], seconds: float, *, stoppable: bool = False) -> bool:
+def wait_a_little[T](job: Job[T], seconds: float, *, stoppable: bool = False) -> bool:
     """Whether it finished. A bar with the time left appears at the first report, and goes when the wait is over."""
     place, stopwatch, started = st.empty(), Stopwatch(), time.monotonic()
     row: list[DeltaGenerator] = []
@@ -145,7 +144,7 @@ def wait_a_little(job: Job[T], seconds: float, *, stoppable: bool = False) -> bo
         place.empty()
 
 
-def wait(job: Job[T], *, stoppable: bool = True) -> T:
+def wait[T](job: Job[T], *, stoppable: bool = True) -> T:
     wait_a_little(job, math.inf, stoppable=stoppable)
     try:
         return job.result()

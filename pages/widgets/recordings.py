@@ -29,11 +29,11 @@ class Recording:
     source: audio.Source | audio.Array
     """Kept as it came, which is how `score` would read it, and smaller than its samples."""
     file_name: str = ""
-    origin: "Recording | None" = None
+    origin: Recording | None = None
     """The recording that it is a spoof of."""
     removed: bool = False
     """It can be brought back until the next is added."""
-    spoofing: "Job[dict[str, Samples]] | None" = None
+    spoofing: Job[dict[str, Samples]] | None = None
     key: str = field(default_factory=lambda: uuid4().hex)
     _jobs: Jobs = field(default_factory=lambda: Jobs(keep=8), repr=False)
 

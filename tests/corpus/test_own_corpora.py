@@ -129,7 +129,7 @@ def test_a_long_manifest_opens_wherever_its_characters_fall(tmp_path, encoding, 
 
 @pytest.mark.parametrize("forms", [("NFC", "NFC", "NFD"), ("NFD", "NFC", "NFD"), ("NFC", "NFD", "NFC")])
 def test_each_name_in_a_path_may_spell_its_accents_either_way(tmp_path, forms):
-    root, folder, file = map(unicodedata.normalize, forms, ["café", "josé", "é.wav"])
+    root, folder, file = map(unicodedata.normalize, forms, ["café", "josé", "é.wav"], strict=False)
     tree(tmp_path / root, f"{folder}/{file}", texts={"manifest.csv": "path,label\njosé/é.wav,real\n"})
     assert all_there(open_corpus(tmp_path / root))
 

@@ -82,13 +82,13 @@ class CueJudge(ClipReader):
     final: Linear
     evidence_pmfs: Floats
     """(2, suspects, bins): the frames' evidence in bona fide clips, and in the suspect's own."""
-    narrow: "CueJudge | None" = None
+    narrow: CueJudge | None = None
     """Its like for telephone speech."""
 
     shape = Shape(1, len(Opinion._fields))
     portable = True
 
-    def chosen_for(self, clip: Clip) -> "tuple[CueJudge, Clip]":
+    def chosen_for(self, clip: Clip) -> tuple[CueJudge, Clip]:
         """The judge of the clip's bandwidth, and the clip as that one hears it."""
         return (self.narrow, clip.once(narrowed)) if self.narrow and is_narrow(clip) else (self, clip)
 

@@ -25,7 +25,7 @@ _MOST_FRAMES = 200_000
 _CLIP_FRAMES = 1000
 _DRAWN_EDGES = np.linspace(-30, 30, 41)
 
-Frames = tuple[Samples, Mask]
+type Frames = tuple[Samples, Mask]
 
 
 @saved("LfccGmm")

@@ -13,8 +13,8 @@ from spoofmap.core.support import Floats, Mask
 from spoofmap.core.work import Work
 
 THIS_CLIP = "this clip"
-Readers = Mapping[Key, ClipReader]
-Training = Callable[[Corpus, Work, int], ClipReader]
+type Readers = Mapping[Key, ClipReader]
+type Training = Callable[[Corpus, Work, int], ClipReader]
 """The number is the seed."""
 
 

@@ -28,7 +28,7 @@ _CHECKPOINT_SECONDS = 10
 _OUTWARDS = np.unique(np.rint(np.geomspace(1, BINS // 2, 64))).astype(int)
 _DRAWN_EDGES = np.concatenate([1 - _OUTWARDS[::-1], _OUTWARDS])
 
-Group = tuple[str, str]
+type Group = tuple[str, str]
 """A gender and a label."""
 _TrainClip = tuple[str, str, str]
 """A file, its gender and its label."""
@@ -47,12 +47,12 @@ class PmfBank(Bank):
     def channels(self, size: int) -> list[str]:
         return [f"{abs(centre):.0f} Hz" for centre in self._filters.centres(size)] if self.resizable else ["unfiltered"]
 
-    def fit(self, corpus: Corpus, spec: BankSpec, work: Work, seed: int = 0) -> "ClassPmfs":
+    def fit(self, corpus: Corpus, spec: BankSpec, work: Work, seed: int = 0) -> ClassPmfs:
         return _fit(corpus, [spec], work)[spec]
 
     def fit_along(
         self, corpus: Corpus, spec: BankSpec, others: Sequence[BankSpec], work: Work, seed: int = 0
-    ) -> "dict[BankSpec, ClassPmfs]":
+    ) -> dict[BankSpec, ClassPmfs]:
         return _fit(corpus, [spec, *(each for each in others if each.bank in FILTER_BANKS and not each.outside)], work)
 
     def profiles(self, clip: Clip, spec: BankSpec) -> Floats:

@@ -35,7 +35,7 @@ _EDGES = np.linspace(-0.2, 0.9, 34)
 class Discriminants(ClipReader):
     centre: Floats
     projection: Floats
-    narrow: "Discriminants | None" = None
+    narrow: Discriminants | None = None
     """Places telephone speech where the same speech would lie at full bandwidth."""
 
     shape = Shape(1, COLUMNS)

@@ -62,7 +62,7 @@ def _centre(series: Spectra, edges: Floats) -> tuple[Floats, Floats, Floats, Flo
             parts[band, at], parts[count + band, at] = value.real, value.imag
             real, imaginary, total = real + value.real, imaginary + value.imag, total + value.real**2 + value.imag**2
         means[band], energy[band] = complex(real, imaginary) / frames, total / frames
-    live = (energy > max(_EMPTY * energy.mean(), _ROUNDING)).astype(np.float32)
+    live = (energy > np.maximum(_EMPTY * energy.mean(), _ROUNDING)).astype(np.float32)
     scales = live / np.sqrt(energy + TINY)
     for band in range(count):
         reals, imaginaries, mean, scale = parts[band], parts[count + band], means[band], scales[band]

@@ -56,7 +56,7 @@ def weigh(spectrum: Spectra, rate: float, *, loud: bool) -> Evidence:
     pattern = np.minimum(scores, _DISTANCE_CAP) @ weights / total
     level = power.sum(axis=0)
     if loud or level.sum() ** 2 < _FULL * frames * (level @ level):
-        pattern -= min(total * _spill(parts, power) / (level @ level + TINY), _MOST_SPILL)
+        pattern -= np.minimum(total * _spill(parts, power) / (level @ level + TINY), _MOST_SPILL)
     # One strong distance could be an accident; two are not.
     stages = sorted(scores[::8].tolist())[-2]
 

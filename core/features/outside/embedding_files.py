@@ -25,11 +25,11 @@ _PLURALS = {"ids": "id", "paths": "path", "files": "path", "filenames": "path", 
 _PLURALS |= {"labels": "label", "y": "label", "target": "label", "isspoof": "label", "isfake": "label", "keys": "id"}
 _ROW_NUMBERS = re.compile(r"|unnamed\d*|index|indexlevel0|row")
 
-Columns = Mapping[str, NDArray[Any]]
+type Columns = Mapping[str, NDArray[Any]]
 
 
 class EmbeddingTable(NamedTuple):
-    names: "pd.Series[str] | None"
+    names: pd.Series[str] | None
     """Indexed by row, from 1. None where the rows are in the corpus's order."""
     numbers: Samples
     scores: Floats | None
@@ -94,7 +94,7 @@ def _meaning(word: str) -> str | None:
     return _PLURALS.get(word) or words.COLUMN_WORDS.get(word)
 
 
-def _checked(parts: list[NDArray[Any]], names: "pd.Series[str] | None", name: str) -> Samples:
+def _checked(parts: list[NDArray[Any]], names: pd.Series[str] | None, name: str) -> Samples:
     for part in parts:
         fits = part.ndim == 2 if names is None else part.ndim <= 2 and len(part) == len(names)
         if not (fits and part.size and part.dtype.kind in "fiu"):

@@ -26,7 +26,7 @@ class Encoder(OutsideBank):
     """The hub's commit, or a digest of a folder's weights."""
     size: int
     width: int
-    network: "Network | None" = field(default=None, compare=False, repr=False)
+    network: Network | None = field(default=None, compare=False, repr=False)
 
     name, title, stops_early = "encoder", "Your encoder", True
     channel_word = "layer"

@@ -22,7 +22,7 @@ from spoofmap.core.features.outside.embedding_files import MAX_WIDTH
 from spoofmap.core.features.outside.reference import Outside, OutsideBank
 from spoofmap.core.support import Floats, cache, saved
 
-Function = Callable[..., Any]
+type Function = Callable[..., Any]
 _WANTED = "a number (a score, higher for real speech), a row of numbers (features), or a dict of `score` and `features`"
 _PROBED_NUMBERS = 16
 _one_at_a_time = threading.Lock()  # Nobody promised that it can run in two threads.

@@ -21,7 +21,7 @@ from spoofmap.core.support import Floats, Ints, cache, saved
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    ids: "pd.Index[str]"
+    ids: pd.Index[str]
     positions: Ints
     """Of each id's row in `numbers`; negative for none."""
     numbers: Floats
