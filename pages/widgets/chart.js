@@ -164,10 +164,18 @@ async function draw(plot) {
   [plot.drawnState, plot.drawnFlag] = [state, flag];
 }
 
-// The server has nothing new to send for a point that is chosen already.
-function replay(row) {
-  const player = document.querySelector(`.st-key-player-${row} audio`);
-  if (player) Object.assign(player, { currentTime: 0 }).play().catch(() => {});
+// Streamlit's autoplay is lost when React discards a render, and it sends nothing for a point that is chosen already.
+function play(row) {
+  const wanted = `.st-key-player-${row} audio`;
+  shared.listening?.abort();
+  const { signal } = (shared.listening = new AbortController());
+  const start = (player) => {
+    if (!player?.matches?.(wanted)) return;
+    shared.listening.abort();
+    Object.assign(player, { currentTime: 0 }).play().catch(() => {});
+  };
+  addEventListener("loadstart", ({ target }) => start(target), { capture: true, signal });
+  start(document.querySelector(wanted));
 }
 
 function redraw(plot) {
@@ -204,7 +212,7 @@ function listen(plot) {
     pressed = null;
     if (Math.hypot(event.clientX - x, event.clientY - y) >= CLICK_PIXELS) keepRestingCamera();
     else if (row !== null && event.button === 0) {
-      replay(plot.given.view.startsWith("timeline") ? `${plot.given.view}-${row}` : row);
+      play(plot.given.view.startsWith("timeline") ? `${plot.given.view}-${row}` : row);
       plot.report("clicked", { row, time: Date.now() });
     }
   };

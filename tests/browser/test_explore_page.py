@@ -51,6 +51,8 @@ def test_changing_a_filter_bank_changes_map_and_eer_but_not_the_camera(visit):
 
 def test_clicking_a_point_plays_its_clip_and_explains_it(visit):
     visitor = visit()
+    # As happens by itself now and then, on a busy machine.
+    visitor.page.evaluate("addEventListener('loadstart', ({target}) => (target.autoplay = false), true)")
     row = visitor.hover_point(next(iter(visitor.points())))
     visitor.click()
     clip, player = open_corpus("demo:studio").clips.loc[row], visitor.main.locator("audio").first
