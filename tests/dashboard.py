@@ -17,7 +17,8 @@ _FLAGS = ["--disable-background-networking", "--disable-component-update", "--au
 _FAKE_MICROPHONE = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
 
 # Where each point of the map is on the screen, from the scene's own matrices, and whether that is within the picture.
-_PROJECTED = """(plot) => {
+_PROJECTED = """async (plot) => {
+  while (+plot.dataset.busy) await plot.queue;
   const scene = plot._fullLayout.scene._scene, box = scene.container.getBoundingClientRect();
   scene.glplot.redraw();
   const {model, view, projection} = scene.glplot.cameraParams;

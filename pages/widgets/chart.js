@@ -160,6 +160,8 @@ async function draw(plot) {
     const { annotations = [], camera } = layout.scene ?? layout;
     await Plotly.relayout(plot, camera ? { "scene.annotations": annotations, "scene.camera": camera } : { annotations });
   }
+  // Plotly shows a camera a moment late, so until then the new points are seen from the old one.
+  if (sceneOf(plot)) await pause(2 * sceneOf(plot).camera.delay);
   await spreadLabels(plot);
   [plot.drawnState, plot.drawnFlag] = [state, flag];
 }
