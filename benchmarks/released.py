@@ -7,6 +7,7 @@ Jobs: start, audit, and with a corpus: first-map, evaluate, features, controls.
 
 import argparse
 import subprocess
+import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,9 @@ def unpacked(scratch):
         package.mkdir(parents=True)
         archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout
         subprocess.run(["tar", "-x", "-C", package], input=archive, check=True)
+        # The release fails with PyAV 19. Python and all other libraries are the same on both sides.
+        install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-warn-conflicts", "av<19"]
+        subprocess.run([*install, "--target", package.parent], check=True)
     return package.parent
 
 
