@@ -41,4 +41,5 @@ def main() -> None:
         page.notice(str(error), "error")
 
 
-app = st.App(main, routes=startup.ROUTES, middleware=startup.MIDDLEWARE, lifespan=startup.lifespan)
+routes = startup.routes(title.lower() for titles in PAGES.values() for title in titles)
+app = st.App(main, routes=routes, middleware=startup.MIDDLEWARE, lifespan=startup.lifespan)

@@ -38,9 +38,10 @@ class Histograms:
         return cls(starts, bins.astype(np.uint16), counts[channels, bins].astype(np.float64))
 
     def add_to(self, counts: Floats) -> None:
+        own = self.counts.view(np.float64)  # With the copy of its dtype that a pickle gives, `at` is 20 times as slow.
         for channel, row in enumerate(counts):
             span = slice(*self.starts[channel : channel + 2])
-            np.add.at(row, self.bins[span], self.counts[span])
+            np.add.at(row, self.bins[span], own[span])
 
     def dense(self, bins: int = BINS) -> Floats:
         counts = np.zeros((len(self.starts) - 1, bins))

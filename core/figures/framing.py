@@ -30,22 +30,24 @@ def frame(points: Floats) -> Frame:
     ranges, scale = ((low + high) / 2)[:, None] + np.outer(sides, [-0.5, 0.5]), _LONGEST_SIDE / sides.max()
     placed = (points - ranges.mean(axis=1)) * scale
     covariance = np.cov(placed[:: 1 + len(placed) // _SAMPLE].T, ddof=0)
-    sights = (_sight(elevation, azimuth) for elevation in _ELEVATIONS for azimuth in _AZIMUTHS)
-    best = max(sights, key=lambda axes: _spread(axes[:2] @ covariance @ axes[:2].T))
+    sights = _sights()
+    best = sights[_spread(sights[:, :2] @ covariance @ sights[:, :2].mT).argmax()]
     return Frame(ranges, sides * scale, [(shape, _camera(placed, best, shape)) for shape in _SHAPES])
 
 
-def _sight(elevation: float, azimuth: float) -> Floats:
-    """Rows: the directions to the right, upwards and towards the viewer."""
-    towards = np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
-    right = np.array([-np.sin(azimuth), np.cos(azimuth), 0])
-    return np.array([right, np.cross(towards, right), towards])
+def _sights() -> Floats:
+    """Every way to look. The rows of each: the directions to the right, upwards and towards the viewer."""
+    azimuth, elevation = (angles.ravel() for angles in np.meshgrid(_AZIMUTHS, _ELEVATIONS))
+    level = np.cos(elevation)
+    towards = np.column_stack([np.cos(azimuth) * level, np.sin(azimuth) * level, np.sin(elevation)])
+    right = np.column_stack([-np.sin(azimuth), np.cos(azimuth), np.zeros_like(azimuth)])
+    return np.stack([right, np.cross(towards, right), towards], axis=1)
 
 
-def _spread(covariance: Floats) -> float:
+def _spread(covariances: Floats) -> Floats:
     """The area that the points cover, with a slight liking for width, which screens have more of."""
-    (across, both), (_, upwards) = covariance
-    return float(np.sqrt(max(across * upwards - both**2, 0)) + 0.05 * across)
+    (across, both), (_, upwards) = covariances.T
+    return np.asarray(np.sqrt(np.maximum(across * upwards - both**2, 0)) + 0.05 * across)
 
 
 def _camera(placed: Floats, sight: Floats, shape: float) -> dict[str, Any]:

@@ -29,6 +29,7 @@ from spoofmap.core.figures.style import (
 )
 from spoofmap.core.support import Floats, cache, while_alive
 
+_GRID_SQUARES = 7
 _MOST_CATEGORIES = 40
 _BACKDROP_POINTS = 5000
 _LABEL_HALF = 14
@@ -219,10 +220,17 @@ def _layout(axes: tuple[int, ...], points: Floats, labels: list[dict[str, Any]])
         return {**titled, "annotations": labels, "dragmode": "lasso", "hovermode": "closest"}
     box = frame(points)
     quiet = dict.fromkeys(("showticklabels", "showspikes", "showbackground", "zeroline"), False) | {"gridcolor": GRID}
+    step = float(np.ptp(box.ranges, axis=1).max()) / _GRID_SQUARES
     scene = {
-        name: axis | quiet | {"range": ends.tolist()}
+        name: axis | quiet | {"range": ends.tolist()} | _grid_lines(ends, step)
         for (name, axis), ends in zip(titled.items(), box.ranges, strict=True)
     }
     scene |= {"aspectmode": "manual", "aspectratio": dict(zip("xyz", box.sides.tolist(), strict=True))}
     scene |= {"annotations": labels, "camera": dict(box.cameras)[1.0], "dragmode": "turntable"}
     return {"scene": scene, "margin": {"l": 0, "r": 0, "t": 28, "b": 0}, "meta": {"cameras": box.cameras}}
+
+
+def _grid_lines(ends: Floats, step: float) -> dict[str, Any]:
+    """Plotly turns each tick's text into triangles even if it is hidden, which is slow."""
+    places = np.arange(np.ceil(ends[0] / step), ends[1] / step) * step
+    return {"tickvals": places.tolist(), "ticktext": [""] * len(places)}

@@ -137,8 +137,7 @@ function tools(plot, { scene, dragmode }) {
 }
 
 async function draw(plot) {
-  while (!window.plotlyLoaded) await pause(20);
-  await window.plotlyLoaded;
+  await import(new URL("plotly.js", location.href));
   // Drawing holds up the page, so a clip that was just clicked gets to start first.
   const starting = () => plot.isConnected && document.querySelector("audio[autoplay]")?.currentTime === 0;
   for (let waits = 0; plot.given.patient && waits < 20 && (!waits || starting()); waits++) await pause(50);

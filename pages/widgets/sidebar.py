@@ -130,8 +130,10 @@ def _draw_study(corpus: Corpus) -> Study:
     )
     if not loaded:
         controls.draw_banks()
-        with st.expander("Map and classifier"):
-            controls.draw_advanced()
+        # Controls that are folded away would still cost the browser time at every change.
+        with st.expander("Map and classifier", key="advanced", on_change="rerun") as advanced:
+            if advanced.open:
+                controls.draw_advanced()
     gender, split = session["view.gender"], session["view.split"]
     study = Study(
         corpus, loaded.settings if loaded else controls.current(), gender, None if split == _ALL else split, loaded
