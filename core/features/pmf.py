@@ -16,9 +16,9 @@ from spoofmap.core.support.jit import kernel
 
 BINS = 65_536
 _REACH = TAPS // 2
-# Close together, so that little padding is transformed; but SciPy keeps its plans for only sixteen sizes.
+# Close together, so that little padding is transformed.
 _BLOCK_SIZES = tuple(64 * k for k in (64, 96, 120, 144, 160, 180, 192, 200, 216, 225, 240, 256, 288, 320, 360, 384))
-# SciPy transforms four rows at once, and any that are left over three times as slowly.
+# SciPy transforms four short rows at once, and fewer up to twice as slowly.
 _BATCH = 4
 
 
