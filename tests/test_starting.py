@@ -92,6 +92,13 @@ def test_it_runs_where_nothing_can_be_written(make_corpus, tmp_path):
     assert result.stderr.count("Nothing is cached") == 1
 
 
+def test_a_result_from_the_cache_does_not_wait_for_numba(make_corpus, tmp_path):
+    arguments = "evaluate", make_corpus(tmp_path / "tiny", each=1), "--bank", "waveform", "--json"
+    first, again = (run(*arguments, PYTHONPROFILEIMPORTTIME="1") for _ in range(2))
+    assert first.stdout == again.stdout
+    assert [" numba\n" in each.stderr for each in (first, again)] == [True, False]
+
+
 def test_threads_that_each_need_a_heavy_library_for_the_first_time_all_get_it():
     script = """
 from concurrent.futures import ThreadPoolExecutor

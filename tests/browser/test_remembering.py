@@ -2,6 +2,7 @@
 
 import io
 import re
+from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
@@ -71,6 +72,27 @@ def test_back_and_forward_step_through_the_sidebar_and_the_pages(visit):
         expect(visitor.page.get_by_role("combobox", name="Colour by")).to_be_visible()
         expect(visitor.main.locator(".sm-headline .value").first).to_have_text(rate)
         expect(visitor.settle().page).to_have_url(re.compile(f"preset={preset}&"))
+
+
+def test_folded_controls_show_and_keep_their_settings(visit):
+    visitor = visit("?preset=paper-reduced&set=t=3&set=calibrate=true")
+    fold, calibrate = visitor.sidebar.get_by_text("Map and classifier"), visitor.sidebar.get_by_text("Calibrate scores")
+    time = visitor.sidebar.get_by_role("slider", name="Diffusion time t")
+    visitor.press("Male", visitor.sidebar)
+    fold.click()
+    expect(time).to_have_value("3")
+    calibrate.click()
+    visitor.page.wait_for_url(lambda url: "calibrate" not in url)
+    visitor.choose("Scaling", "Histogram equalisation").page.wait_for_url("**histogram**")
+    query, points = parse_qs(urlsplit(visitor.page.url).query), visitor.settle().points()
+    fold.click()
+    expect(time).to_have_count(0)
+    visitor.settle().go("Tour").go("Explore")
+    assert (parse_qs(urlsplit(visitor.page.url).query), visitor.points()) == (query, points)
+    visitor.choose("Preset", "paper-full")
+    fold.click()
+    expect(time).to_have_value("1")
+    expect(visitor.sidebar.get_by_role("combobox", name="Scaling")).to_have_value("Mean and variance")
 
 
 def test_a_pinned_setting_outlasts_another_page_and_a_reload(visit):
