@@ -30,6 +30,7 @@ from spoofmap.core.figures.style import (
 from spoofmap.core.support import Floats, cache, while_alive
 
 _GRID_SQUARES = 7
+_SHAPELESS_SIZE = 2.4
 _MOST_CATEGORIES = 40
 _BACKDROP_POINTS = 5000
 _LABEL_HALF = 14
@@ -130,6 +131,10 @@ def _size(count: int) -> float:
 
 def _scatter(points: Floats, **style: Any) -> dict[str, Any]:
     kind = "scatter3d" if points.shape[1] == 3 else "scattergl"
+    marker = style.get("marker", {})
+    if kind == "scatter3d" and "symbol" not in marker and marker.get("size", np.inf) < _SHAPELESS_SIZE:
+        # Plotly draws a circle as 23 triangles and a square as 6. A crowd of specks looks much the same either way.
+        style["marker"] = marker | {"symbol": "square", "size": 0.85 * marker["size"]}
     return {"type": kind, "mode": "markers", **dict(zip("xyz", points.T, strict=False)), **style}
 
 
@@ -164,9 +169,8 @@ def _by_category(
         marker = {
             "size": size * (0.6 if faded else 0.85 if name == BONAFIDE else 1),
             "color": MUTED if faded else palette.get(name, MUTED),
-            "symbol": "diamond" if name == BONAFIDE else "circle",
             "opacity": 0.3 if faded else 0.9,
-        }
+        } | ({"symbol": "diamond"} if name == BONAFIDE else {})
         traces.append(
             _scatter(
                 points[chosen],

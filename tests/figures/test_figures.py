@@ -12,7 +12,7 @@ import spoofmap.core
 from spoofmap.core.corpus import open_corpus
 from spoofmap.core.detection import Study, preset
 from spoofmap.core.features import BANKS
-from spoofmap.core.figures import captions, tables
+from spoofmap.core.figures import captions, map_figure, tables
 from spoofmap.core.figures.framing import frame
 from spoofmap.core.insight import attack_distances
 from spoofmap.core.support import counted
@@ -49,6 +49,17 @@ def test_the_first_screen_has_four_clusters_and_no_alarm():
         apart += [name] if distances[name][apart].min() > 2 else []
     assert len(apart) - 1 >= 4
     assert captions.alarms(shown) == []
+
+
+def test_only_a_crowd_in_three_dimensions_is_drawn_in_squares(monkeypatch):
+    def symbols(**view):
+        return {trace.marker.symbol for trace in map_figure(shown, **view).data}
+
+    shown = mapped("demo:studio", "paper-reduced")
+    assert symbols() == {"diamond", None}
+    monkeypatch.setattr(type(shown), "drawn", lambda self: np.arange(10_000) % len(self.clips))
+    assert symbols() == {"diamond", "square"}
+    assert symbols(axes=(0, 1)) == {"diamond", None}
 
 
 def test_neural_attacks_lie_apart_from_real_speech_on_the_default_map():
