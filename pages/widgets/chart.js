@@ -83,7 +83,7 @@ function compose(plot, { dark }) {
 // Recordings often land close together. Each label takes the nearest free place, off the clips if it can.
 async function spreadLabels(plot) {
   const scene = sceneOf(plot);
-  const labels = plot.layout.scene?.annotations ?? [];
+  const labels = plot.layout?.scene?.annotations ?? []; // A plot that has just left the page has no layout.
   if (!scene || labels.length < 2) return;
   scene.glplot.redraw();
   const { model, view, projection } = scene.glplot.cameraParams;

@@ -70,6 +70,15 @@ def test_clicking_a_point_plays_its_clip_and_explains_it(visit):
     expect(visitor.main.locator("[class*=st-key-mistake-]").first).to_be_visible()
 
 
+def test_a_map_may_leave_the_page_just_after_it_is_drawn(visit):
+    visitor = visit()
+    plot = visitor.chart().element_handle()
+    plot.evaluate("(at) => new MutationObserver(() => at.life.abort()).observe(at, {attributeFilter: ['data-draws']})")
+    visitor.sidebar.locator("button").get_by_text("Male", exact=True).click()
+    visitor.page.wait_for_function("(plot) => !plot.isConnected && plot.dataset.busy === '0'", arg=plot)
+    assert visitor.script_errors == []
+
+
 def test_a_lasso_selection_downloads_and_the_legend_greys_out(visit):
     visitor = visit("?view_as=2D")
     visitor.chart().locator(".legend .traces", has_text="flite").click()
