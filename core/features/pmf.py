@@ -38,7 +38,8 @@ class Histograms:
         return cls(starts, bins.astype(np.uint16), counts[channels, bins].astype(np.float64))
 
     def add_to(self, counts: Floats) -> None:
-        own = self.counts.view(np.float64)  # With the copy of its dtype that a pickle gives, `at` is 20 times as slow.
+        # `at` is 20 times as slow with the copy of a dtype that a pickle gives.
+        own = self.counts.astype(np.float64)
         for channel, row in enumerate(counts):
             span = slice(*self.starts[channel : channel + 2])
             np.add.at(row, self.bins[span], own[span])
