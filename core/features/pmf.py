@@ -20,6 +20,7 @@ _REACH = TAPS // 2
 _BLOCK_SIZES = tuple(64 * k for k in (64, 96, 120, 144, 160, 180, 192, 200, 216, 225, 240, 256, 288, 320, 360, 384))
 # SciPy transforms four short rows at once, and fewer up to twice as slowly.
 _BATCH = 4
+_STAGGER = 528  # Unused bins. Without them both channels' busiest bins would compete for the same places in the cache.
 
 
 @saved("Histograms")
@@ -63,7 +64,7 @@ def count_amplitudes(spectra: Spectra, length: int, bank: str, size: int, channe
     """Filter a clip of `length` samples, given as `block_spectra`, and count the amplitudes of `channels` (from 0)."""
     block, channels = 2 * (spectra.shape[1] - 1), channels or range(size)
     pairs = _paired_responses(bank, size, block)[channels.start // 2 : (channels.stop + 1) // 2]
-    tally = np.zeros((2, BINS), np.int32)
+    tally = np.zeros((2, BINS + _STAGGER), np.int32)
     filtered = np.empty((_BATCH, block), np.complex64)
     starts = np.zeros(2 * len(pairs) + 1, np.int64)
     bins = np.empty(2 * len(pairs) * min(length, BINS) + 1, np.uint16)
@@ -121,9 +122,9 @@ def _tally(outputs: Samples, remaining: int, tally: NDArray[np.int32], extent: N
             level = np.uint16(np.int32(np.rint(clipped)) + np.int32(BINS // 2))
             levels[i] = level
             lowest, highest = min(lowest, level), max(highest, level)
-        for i in range(valid):
-            first[levels[2 * i]] += 1
-            second[levels[2 * i + 1]] += 1
+        for both in levels.view(np.uint32)[: max(valid, 0)]:
+            first[np.uint16(both)] += 1
+            second[np.uint16(both >> 16)] += 1
     extent[0], extent[1] = min(extent[0], np.int32(lowest)), max(extent[1], np.int32(highest))
 
 
