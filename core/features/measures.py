@@ -148,9 +148,10 @@ def _measure(bins: NDArray[np.uint16], own: Floats, p_least: float, pmf: Floats,
     rest_logs = q_logs - q_cut * q_inverses - (log_q_seen - p_only * log_floor)
     rest_entropy = q_entropy - q_cut * (q_logs + q_bins - q_cut * q_inverses / 2)
     rest_entropy -= q_log_q - p_only * floor * log_floor
-    kl += floor * (q_only * log_floor - rest_logs)
-    reverse_kl += rest_entropy - rest * log_floor
-    rest_js = rest * _LN2 + floor * (q_only * (log_floor + _LN2 - 1) - rest_logs)
+    if q_only:  # Otherwise those differences are only rounding, and could make a distance negative.
+        kl += floor * (q_only * log_floor - rest_logs)
+        reverse_kl += rest_entropy - rest * log_floor
+        js += rest * _LN2 + floor * (q_only * (log_floor + _LN2 - 1) - rest_logs)
 
     mean_term = 1 / len(pmf)
     spread = np.sqrt(max((p_squares - mean_term) * (q_squares - mean_term), 1e-300))
@@ -158,7 +159,7 @@ def _measure(bins: NDArray[np.uint16], own: Floats, p_least: float, pmf: Floats,
     out[1] = 1 - (products - mean_term) / spread
     out[2] = np.sqrt(max(0.0, 1 - roots))
     out[3] = 1 - overlap
-    out[4] = (js + rest_js) / 2
+    out[4] = js / 2
     out[5] = kl + reverse_kl
     out[6] = kl
     out[7] = 2 * (1 - overlap)

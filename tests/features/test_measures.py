@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from spoofmap.core.features.measures import MEASURES, compare
@@ -31,6 +31,7 @@ def test_closed_forms_agree_with_the_dense_reference(reference, seed):
 
 
 @given(st.integers(0, 10**6))
+@example(17328)
 def test_measures_vanish_between_equals_and_all_but_kl_are_symmetric(seed):
     p, q = sparse_pmfs(seed)
     assert list(compare(p, p).values()) == pytest.approx([0] * 8, abs=1e-6)  # single precision
