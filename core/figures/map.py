@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ from spoofmap.core.figures.style import (
 from spoofmap.core.support import Floats, cache, while_alive
 
 _GRID_SQUARES = 7
-_SHAPELESS_SIZE = 2.4
+_CROWD = 5000
 _MOST_CATEGORIES = 40
 _BACKDROP_POINTS = 5000
 _LABEL_HALF = 14
@@ -69,11 +69,11 @@ def map_figure(
     axes = _axes_within(coordinates, axes)
     points = coordinates[:, axes].astype(np.float32)
     values = (mapped.clips[colour] if isinstance(colour, str) else colour.reindex(mapped.clips.index)).iloc[drawn]
-    size = _size(len(points)) * (1 if len(axes) == 3 else 1.7)
+    dot = _dot(points)
     if pd.api.types.is_float_dtype(values) or (pd.api.types.is_numeric_dtype(values) and values.nunique() > 20):
-        traces = [_shaded(points, values, size)]
+        traces = [_shaded(points, values, dot)]
     else:
-        traces = _by_category(mapped, points, values.astype(str).fillna("(blank)"), size, highlight)
+        traces = _by_category(mapped, points, values.astype(str).fillna("(blank)"), dot, highlight)
     if boundary and isinstance(mapped, MappedClips) and mapped.has_boundary(axes):
         traces.append(_boundary(*mapped.boundary(axes)))
     traces += _marker_traces(markers, axes)
@@ -89,12 +89,13 @@ def screening_figure(screening: Screening, chosen: int | None = None) -> go.Figu
     axes, rows = _axes_within(screening.coordinates, (0, 1, 2)), np.array(list(screening.judgements), np.int32)
     points = screening.coordinates[:, axes].astype(np.float32)
     fitted = nystrom.embedding[:_BACKDROP_POINTS, axes].astype(np.float32)
-    faint = {"size": 2.2, "color": MUTED, "opacity": 0.3}
+    faint = {"size": 2.2, "symbol": _dot(fitted).symbol, "color": MUTED, "opacity": 0.3}
     traces = [_scatter(fitted, name="the detector's train clips", marker=faint, hoverinfo="skip", legendrank=2000)]
     verdicts = np.array([judgement.verdict for judgement in screening.judgements.values()])
+    size, symbol = _dot(points)
     for verdict in VERDICTS:
         own = np.flatnonzero(verdicts == verdict)[:MAX_DRAWN]
-        marker = {"size": _size(len(points)) + 0.8, "color": VERDICT_COLOURS[verdict], "opacity": 0.9}
+        marker = {"size": size + 0.8, "symbol": symbol, "color": VERDICT_COLOURS[verdict], "opacity": 0.9}
         about = {
             "text": list(map(text, screening.corpus.clips.id[rows[own]])),
             "hovertemplate": "%{text}<extra></extra>",
@@ -125,25 +126,30 @@ def _axes_within(coordinates: Floats, axes: tuple[int, ...]) -> tuple[int, ...]:
     return axes if max(axes) < count else (tuple(range(count)) if count > 1 else (0, 0))[: len(axes)]
 
 
-def _size(count: int) -> float:
-    return float(np.interp(np.log10(count), [2.5, 4.3], [4.2, 1.8]))
+class _Dot(NamedTuple):
+    size: float
+    symbol: str
+
+
+def _dot(points: Floats) -> _Dot:
+    size = float(np.interp(np.log10(len(points)), [2.5, 4.3], [4.2, 1.8]))
+    if points.shape[1] == 2:
+        return _Dot(1.7 * size, "circle")
+    # Plotly draws a circle as 23 triangles and a square as 6. A crowd of specks looks much the same either way.
+    return _Dot(0.85 * size, "square") if len(points) >= _CROWD else _Dot(size, "circle")
 
 
 def _scatter(points: Floats, **style: Any) -> dict[str, Any]:
     kind = "scatter3d" if points.shape[1] == 3 else "scattergl"
-    marker = style.get("marker", {})
-    if kind == "scatter3d" and "symbol" not in marker and marker.get("size", np.inf) < _SHAPELESS_SIZE:
-        # Plotly draws a circle as 23 triangles and a square as 6. A crowd of specks looks much the same either way.
-        style["marker"] = marker | {"symbol": "square", "size": 0.85 * marker["size"]}
     return {"type": kind, "mode": "markers", **dict(zip("xyz", points.T, strict=False)), **style}
 
 
-def _shaded(points: Floats, values: pd.Series[Any], size: float) -> dict[str, Any]:
+def _shaded(points: Floats, values: pd.Series[Any], dot: _Dot) -> dict[str, Any]:
     shades = values.to_numpy(np.float32, na_value=np.nan)
     known = shades[np.isfinite(shades)]
     low, high = np.percentile(known, [2, 98]) if len(known) else (0, 1)
     bar = {"title": {"text": text(values.name)}, "thickness": 10, "len": 0.6, "outlinewidth": 0}
-    marker = {"size": size, "color": shades, "colorscale": _SCORE_SCALE, "cmin": low, "cmax": high, "colorbar": bar}
+    marker = dot._asdict() | {"color": shades, "colorscale": _SCORE_SCALE, "cmin": low, "cmax": high, "colorbar": bar}
     rows = values.index.to_numpy(np.int32)
     return _scatter(
         points, customdata=rows, marker=marker, showlegend=False, hovertemplate="%{marker.color:.2f}<extra></extra>"
@@ -151,7 +157,7 @@ def _shaded(points: Floats, values: pd.Series[Any], size: float) -> dict[str, An
 
 
 def _by_category(
-    mapped: PlacedClips, points: Floats, values: pd.Series[str], size: float, highlight: Sequence[str] | None
+    mapped: PlacedClips, points: Floats, values: pd.Series[str], dot: _Dot, highlight: Sequence[str] | None
 ) -> list[dict[str, Any]]:
     corpus, column = mapped.applied.features.corpus, str(values.name)
     counts = values.value_counts()
@@ -167,10 +173,11 @@ def _by_category(
         chosen = (values == name).to_numpy()
         faded = highlight is not None and name not in highlight
         marker = {
-            "size": size * (0.6 if faded else 0.85 if name == BONAFIDE else 1),
+            "size": dot.size * (0.6 if faded else 0.85 if name == BONAFIDE else 1),
             "color": MUTED if faded else palette.get(name, MUTED),
+            "symbol": "diamond" if name == BONAFIDE else dot.symbol,
             "opacity": 0.3 if faded else 0.9,
-        } | ({"symbol": "diamond"} if name == BONAFIDE else {})
+        }
         traces.append(
             _scatter(
                 points[chosen],

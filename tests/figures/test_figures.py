@@ -56,10 +56,10 @@ def test_only_a_crowd_in_three_dimensions_is_drawn_in_squares(monkeypatch):
         return {trace.marker.symbol for trace in map_figure(shown, **view).data}
 
     shown = mapped("demo:studio", "paper-reduced")
-    assert symbols() == {"diamond", None}
+    assert symbols() == symbols(highlight=["flite"]) == {"diamond", "circle"}
     monkeypatch.setattr(type(shown), "drawn", lambda self: np.arange(10_000) % len(self.clips))
     assert symbols() == {"diamond", "square"}
-    assert symbols(axes=(0, 1)) == {"diamond", None}
+    assert symbols(axes=(0, 1)) == {"diamond", "circle"}
 
 
 def test_neural_attacks_lie_apart_from_real_speech_on_the_default_map():
