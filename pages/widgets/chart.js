@@ -136,11 +136,18 @@ function tools(plot, { scene, dragmode }) {
   return [[saving, ...(!scene && dragmode === "lasso" ? ["lasso2d", "zoom2d", "pan2d"] : []), resetting]];
 }
 
+function needsResizing(plot) {
+  const { width, height } = plot._fullLayout ?? {};
+  return plot.clientWidth > 0 && (Math.abs(width - plot.clientWidth) > 1 || Math.abs(height - plot.clientHeight) > 1);
+}
+
 async function draw(plot) {
   await import(new URL("plotly.js", location.href));
   // Drawing holds up the page, so a clip that was just clicked gets to start first.
   const starting = () => plot.isConnected && document.querySelector("audio[autoplay]")?.currentTime === 0;
   for (let waits = 0; plot.given.patient && waits < 20 && (!waits || starting()); waits++) await pause(50);
+  // First, since the camera is chosen for the element's shape.
+  if (needsResizing(plot)) await Plotly.Plots.resize(plot);
   if (!plot.isConnected) return;
   const { figure, config, view, chosen } = plot.given;
   const dark = getComputedStyle(plot).color.match(/\d+/)[0] > 128;
@@ -149,6 +156,8 @@ async function draw(plot) {
   if (state === plot.drawnState && (!view || flag === plot.drawnFlag)) return;
 
   const { data, layout } = compose(plot, { dark });
+  // A new camera waits for Plotly's last glide, which can end half a second from now, and is then shown a moment late.
+  const glideEnd = sceneOf(plot)?.camera.view.lastT() ?? 0;
   if (state !== plot.drawnState) {
     // New buttons would make Plotly build the whole plot again, which doubles the time of every change.
     const modeBarButtons = ((plot.tools ??= {})[layout.scene ? "solid" : "flat"] ??= tools(plot, layout));
@@ -159,8 +168,7 @@ async function draw(plot) {
     const { annotations = [], camera } = layout.scene ?? layout;
     await Plotly.relayout(plot, camera ? { "scene.annotations": annotations, "scene.camera": camera } : { annotations });
   }
-  // Plotly shows a camera a moment late, so until then the new points are seen from the old one.
-  if (sceneOf(plot)) await pause(2 * sceneOf(plot).camera.delay);
+  if (sceneOf(plot)) await pause(Math.max(glideEnd - performance.now(), 0) + 2 * sceneOf(plot).camera.delay);
   await spreadLabels(plot);
   [plot.drawnState, plot.drawnFlag] = [state, flag];
 }
@@ -248,11 +256,7 @@ function listen(plot) {
 function create(parent) {
   const plot = parent.appendChild(document.createElement("div"));
   Object.assign(plot, { className: "sm-chart", queue: Promise.resolve(), life: new AbortController() });
-  const resizes = new ResizeObserver(() => {
-    const { width, height } = plot._fullLayout ?? {};
-    const changed = Math.abs(width - plot.clientWidth) > 1 || Math.abs(height - plot.clientHeight) > 1;
-    if (changed && plot.clientWidth) window.Plotly.Plots.resize(plot).then(() => redraw(plot));
-  });
+  const resizes = new ResizeObserver(() => needsResizing(plot) && redraw(plot));
   resizes.observe(plot);
   plot.life.signal.addEventListener("abort", () => {
     resizes.disconnect();

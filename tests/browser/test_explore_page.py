@@ -79,6 +79,20 @@ def test_a_map_may_leave_the_page_just_after_it_is_drawn(visit):
     assert visitor.script_errors == []
 
 
+def test_a_map_is_busy_until_it_has_taken_a_new_size_and_its_camera_has_arrived(visit):
+    narrow = """async (plot) => {
+      plot.style.width = '300px';
+      await new Promise((resolve) => new ResizeObserver(resolve).observe(plot));
+      while (+plot.dataset.busy) await plot.queue;
+      const scene = plot._fullLayout.scene._scene;
+      scene.glplot.redraw();
+      return [plot._fullLayout.width, Array.from(scene.camera.eye), Object.values(plot.layout.scene.camera.eye)];
+    }"""
+    width, shown, wanted = visit().chart().evaluate(narrow)
+    assert width == 300
+    assert shown == pytest.approx(wanted, abs=0.01)
+
+
 def test_a_lasso_selection_downloads_and_the_legend_greys_out(visit):
     visitor = visit("?view_as=2D")
     visitor.chart().locator(".legend .traces", has_text="flite").click()
